@@ -1,0 +1,68 @@
+# The `llvm` target configures and builds LLVM, clang and lld.
+#
+# Everything that a compile command names lives in the cache, not the checkout,
+# so that all checkouts give the same commands and share the objects.
+
+set(options "${state}/options.cmake")
+file(READ "${CMAKE_CURRENT_LIST_DIR}/Options.cmake" option_text)
+set(llvm_args "-DPython3_EXECUTABLE=${Python3_EXECUTABLE}")
+set(before_build "")
+set(build_environment "")
+
+if(TALLY_FULL)
+  list(APPEND llvm_args "-DLLVM_ENABLE_ASSERTIONS=${TALLY_ASSERTIONS}")
+else()
+  file(READ "${CMAKE_CURRENT_LIST_DIR}/QuickOptions.cmake" quick_text)
+  string(APPEND option_text "${quick_text}")
+
+  set(launcher "${Python3_EXECUTABLE}" -IS
+    "${state}/launcher.py" "${state}" "${cache}/reference")
+  list(JOIN launcher "|" launcher)
+  list(APPEND llvm_args
+    "-DCMAKE_C_COMPILER_LAUNCHER=${launcher}"
+    "-DCMAKE_CXX_COMPILER_LAUNCHER=${launcher}")
+  # Keeps the objects of both settings of TALLY_ASSERTIONS.
+  set(build_environment "CCACHE_DIR=${cache}/ccache")
+
+  file(CONFIGURE OUTPUT assertions CONTENT "${TALLY_ASSERTIONS}")
+  set(reference ${with_cache} "PYTHONPATH=${PROJECT_SOURCE_DIR}/ci"
+    "${Python3_EXECUTABLE}" -m tally.reference)
+  set(before_build
+    ${reference} check "${state}"
+    COMMAND "${CMAKE_COMMAND}" -E copy_if_different
+      "${PROJECT_BINARY_DIR}/assertions"
+      "${PROJECT_SOURCE_DIR}/ci/tally/launcher.py" "${state}"
+    COMMAND)
+  add_custom_target(reference
+    COMMAND ${reference} create "${cache}/reference" "${options}"
+    VERBATIM)
+  add_dependencies(reference source)
+endif()
+
+file(WRITE "${options}" "${option_text}")
+string(SHA256 options_hash "${option_text}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  "${CMAKE_CURRENT_LIST_DIR}/Options.cmake"
+  "${CMAKE_CURRENT_LIST_DIR}/QuickOptions.cmake")
+
+set(build_llvm "${CMAKE_COMMAND}" -E env ${build_environment}
+  "${CMAKE_COMMAND}" --build "${llvm_build}" --target)
+
+ExternalProject_Add(llvm
+  PREFIX "${state}/steps"
+  SOURCE_DIR "${state}"
+  SOURCE_SUBDIR llvm-project/llvm
+  BINARY_DIR "${llvm_build}"
+  DOWNLOAD_COMMAND ""
+  DEPENDS source
+  LIST_SEPARATOR |
+  CMAKE_GENERATOR Ninja
+  CMAKE_ARGS -C "${options}" "-DTALLY_OPTIONS:STRING=${options_hash}"
+    --no-warn-unused-cli ${llvm_args} ${TALLY_LLVM_ARGS}
+  BUILD_COMMAND ${before_build} ${build_llvm} ${components}
+  BUILD_ALWAYS ON
+  USES_TERMINAL_BUILD ON
+  INSTALL_COMMAND "")
+if(NOT TALLY_FULL)
+  ExternalProject_Add_StepDependencies(llvm build reference)
+endif()

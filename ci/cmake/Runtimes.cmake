@@ -1,0 +1,43 @@
+# The `runtimes` target builds compiler-rt with the new clang, straight into that
+# clang's resource folder. The quick build compiles only the profile and MemProf
+# runtimes, and takes the others from Debian.
+
+set(runtime_args "")
+set(add_stock_runtimes "")
+if(TALLY_FULL)
+  set(runtime_args "-DLLVM_ENABLE_RUNTIMES=compiler-rt|openmp")
+else()
+  set(runtime_args -DLLVM_ENABLE_RUNTIMES=compiler-rt)
+  foreach(other BUILTINS CRT CTX_PROFILE GWP_ASAN LIBFUZZER ORC SANITIZERS XRAY)
+    list(APPEND runtime_args -DCOMPILER_RT_BUILD_${other}=OFF)
+  endforeach()
+  set(add_stock_runtimes COMMAND "${CMAKE_COMMAND}" "-DPREFIX=${llvm_build}"
+    -P "${CMAKE_CURRENT_LIST_DIR}/CopyStockRuntimes.cmake")
+endif()
+
+ExternalProject_Add(runtimes
+  PREFIX "${state}/steps"
+  SOURCE_DIR "${state}"
+  SOURCE_SUBDIR llvm-project/runtimes
+  BINARY_DIR "${runtimes_build}"
+  DOWNLOAD_COMMAND ""
+  DEPENDS llvm
+  LIST_SEPARATOR |
+  CMAKE_GENERATOR Ninja
+  CMAKE_ARGS
+    -Wno-dev
+    -DCMAKE_BUILD_TYPE=Release
+    "-DCMAKE_ASM_COMPILER=${llvm_build}/bin/clang"
+    "-DCMAKE_C_COMPILER=${llvm_build}/bin/clang"
+    "-DCMAKE_CXX_COMPILER=${llvm_build}/bin/clang++"
+    "-DPython3_EXECUTABLE=${Python3_EXECUTABLE}"
+    "-DLLVM_BINARY_DIR=${llvm_build}"
+    -DLLVM_ENABLE_PER_TARGET_RUNTIME_DIR=OFF
+    -DLLVM_INCLUDE_TESTS=ON
+    -DCOMPILER_RT_USE_LIBCXX=OFF
+    ${runtime_args}
+  BUILD_COMMAND "${CMAKE_COMMAND}" --build . ${add_stock_runtimes}
+  CONFIGURE_HANDLED_BY_BUILD ON
+  BUILD_ALWAYS ON
+  USES_TERMINAL_BUILD ON
+  INSTALL_COMMAND "")

@@ -1,0 +1,14 @@
+# The `toolchain` target, the default, copies the result out of the cache into
+# bin/ and lib/ of this build folder. `cmake --install` copies those on.
+
+configure_file("${CMAKE_CURRENT_LIST_DIR}/CopyToolchain.cmake.in"
+  CopyToolchain.cmake @ONLY)
+add_custom_target(toolchain ALL
+  COMMAND "${CMAKE_COMMAND}" -P CopyToolchain.cmake
+  COMMENT "Copying the toolchain to ${PROJECT_BINARY_DIR}/bin"
+  VERBATIM)
+add_dependencies(toolchain runtimes)
+
+install(DIRECTORY
+  "${PROJECT_BINARY_DIR}/bin" "${PROJECT_BINARY_DIR}/lib"
+  DESTINATION . USE_SOURCE_PERMISSIONS MESSAGE_NEVER)

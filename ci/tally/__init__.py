@@ -1,0 +1,1 @@
+"""The code behind ci/build, ci/series and ci/test."""

@@ -1,0 +1,79 @@
+"""Locations, subprocesses and error reporting shared by every command."""
+
+import fcntl
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Failure(Exception):
+    """An error whose message tells the user all that they need."""
+
+
+def cache() -> Path:
+    """The folder for everything heavy. Checkouts share it."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tally"
+    return Path(os.environ.get("TALLY_CACHE") or default).resolve()
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def run(
+    *command: str | Path,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+) -> bytes:
+    """Return a command's output, or fail with what it printed."""
+    done = subprocess.run(
+        command, cwd=cwd, env=env, input=stdin, capture_output=True, check=False
+    )
+    if done.returncode:
+        said = (done.stderr or done.stdout).decode(errors="replace").strip()
+        raise Failure(f"`{shlex.join(map(str, command))}` failed:\n{said}")
+    return done.stdout
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder that becomes `folder` once it is complete."""
+    scratch = folder.with_name(folder.name + ".partial")
+    if scratch.exists():
+        shutil.rmtree(scratch)
+    scratch.mkdir(parents=True)
+    yield scratch
+    scratch.rename(folder)
+
+
+def lock_cache() -> None:
+    """Keep other commands out of the cache until this one ends."""
+    lock = cache() / "lock"
+    if os.environ.get("TALLY_LOCK_HELD") == str(lock):
+        return
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(lock, os.O_CREAT | os.O_WRONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        say(f"Waiting for another command that is using {cache()}")
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    os.environ["TALLY_LOCK_HELD"] = str(lock)
+
+
+def run_main(main: Callable[[], int | None]) -> None:
+    """Run a command, showing expected errors without a traceback."""
+    try:
+        sys.exit(main())
+    except (Failure, OSError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,220 @@
+"""A work tree: upstream with the series on top, one commit a patch.
+
+Commits are made in a scratch index with fixed dates, so the same patches always
+give the same commit. The tree then moves there with `git checkout`, which
+rewrites only the files that differ.
+"""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from tally import patches, upstream
+from tally.common import Failure, say, staged
+from tally.git import Git
+from tally.patches import AddedFile, Patch
+
+# The commit under the series.
+BASE = "refs/tally/base"
+# The last commit that matched patches/. Anything after it is unexported work.
+SYNCED = "refs/tally/synced"
+FORMAT = [
+    "format-patch",
+    "-1",
+    "--stdout",
+    "--zero-commit",
+    "--no-signature",
+    "--no-stat",
+    "--full-index",
+    "--no-renames",
+]
+
+
+class WorkTree:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.git = Git(path)
+
+    def create(self, base: str) -> None:
+        if self.path.exists():
+            return
+        say(f"Checking out {self.path}")
+        with staged(self.path) as scratch:
+            git = Git(scratch)
+            git.init()
+            objects = upstream.store().path / ".git/objects"
+            (scratch / ".git/objects/info/alternates").write_text(f"{objects}\n")
+            git("-c", "checkout.workers=0", "checkout", "-q", "-B", "tally", base)
+            git("update-ref", BASE, base)
+            git("update-ref", SYNCED, base)
+
+    @contextmanager
+    def _scratch_index(self, commit: str) -> Iterator[tuple[Git, Path]]:
+        with tempfile.TemporaryDirectory(dir=self.path / ".git") as name:
+            git = self.git.using(GIT_INDEX_FILE=f"{name}/index")
+            git("read-tree", commit)
+            yield git, Path(name)
+
+    def _commit(self, patch: Patch, parent: str, edits: Mapping[str, AddedFile]) -> str:
+        """Commit a patch on `parent`, taking the files that it adds from `edits`."""
+        with self._scratch_index(parent) as (git, scratch):
+            message, diff = scratch / "message", scratch / "diff"
+            info = git("mailinfo", message, diff, stdin=patch.mail)
+            fields = dict(re.findall(r"(?m)^(\w+): (.*)", info))
+            try:
+                git("apply", "--cached", "--whitespace=nowarn", diff)
+            except Failure as error:
+                cause = str(error).partition("\n")[2]
+                raise Failure(
+                    f"patches/{patch.name} does not apply:\n{cause}\n"
+                    "The tree must be LLVM 22.1.8 without the series. To move the "
+                    "series to another tree, run `ci/series rebase DIR`."
+                ) from None
+            for path in patch.files.keys() & edits.keys():
+                blob = git("hash-object", "-w", "--stdin", stdin=edits[path].content)
+                mode = "100755" if edits[path].executable else "100644"
+                git("update-index", "--cacheinfo", f"{mode},{blob},{path}")
+            text = f"{fields['Subject']}\n\n".encode() + message.read_bytes().strip()
+            author = git.using(
+                GIT_AUTHOR_NAME=fields["Author"], GIT_AUTHOR_EMAIL=fields["Email"]
+            )
+            tree = git("write-tree")
+            return author("commit-tree", "-p", parent, tree, stdin=text + b"\n")
+
+    def replay(
+        self,
+        series: Sequence[Patch],
+        base: str,
+        edits: Mapping[str, AddedFile] | None = None,
+    ) -> str:
+        """The commit that the patches give on `base`. No file is touched."""
+        tip = base
+        for patch in series:
+            if edits and edits.keys() & patch.files.keys():
+                tip = self._commit(patch, tip, edits)
+                continue
+            key = hashlib.sha256(tip.encode() + patch.mail).hexdigest()
+            known = f"refs/tally/applied/{key}"
+            if not self.git.ref(known):
+                self.git("update-ref", known, self._commit(patch, tip, {}))
+            tip = self.git.ref(known)
+        return tip
+
+    def mails(self, base: str, tip: str) -> list[Patch]:
+        """The commits as patches, with edits first and added files last."""
+        series = []
+        order = self.path / ".git/tally-order"
+        for commit in self.git("rev-list", "--reverse", f"{base}..{tip}").split():
+            listing = ("diff-tree", "-r", "--no-commit-id", "--name-only")
+            order.write_text(self.git(*listing, "--diff-filter=a", commit) + "\n")
+            mail = self.git.raw(*FORMAT, f"-O{order}", commit)
+            if mail:
+                series.append(Patch(commit[:12], mail))
+        return series
+
+    def uncommitted(self) -> str:
+        return self.git("status", "--porcelain")
+
+    def has_unexported_work(self) -> bool:
+        moved = self.git("rev-parse", "HEAD") != self.git.ref(SYNCED)
+        return moved or bool(self.uncommitted())
+
+    def rebasing(self) -> bool:
+        return (self.path / ".git/rebase-merge").exists()
+
+    def _move(self, base: str, tip: str) -> None:
+        self.git("checkout", "-q", "-B", "tally", tip)
+        self.git("update-ref", BASE, base)
+        self.git("update-ref", SYNCED, tip)
+
+    def _require_exported(self) -> None:
+        if self.has_unexported_work():
+            raise Failure(
+                f"{self.path} has work that was not exported, and it has to move.\n"
+                "Keep the work with `ci/series export`, or set it aside there:\n"
+                f"  git stash -u; git branch saved; git reset --hard {SYNCED}"
+            )
+
+    def apply(self, series: Sequence[Patch], base: str) -> None:
+        """Bring the tree to `base` plus the series, unless that would lose work."""
+        self.create(base)
+        tip = self.replay(series, base)
+        if tip == self.git.ref(SYNCED):
+            if self.has_unexported_work():
+                say(f"note: {self.path} has work that was not exported")
+            return
+        if tip != self.git("rev-parse", "HEAD"):
+            self._require_exported()
+        self._move(base, tip)
+
+    def export(self, root: Path, against: str) -> None:
+        """Write the tree's commits to `root`, as patches for the commit `against`."""
+        base, old = self.git.ref(BASE), patches.load(root)
+        if self.rebasing():
+            raise Failure(f"{self.path} is in the middle of a rebase")
+        if changes := self.uncommitted():
+            raise Failure(f"{self.path} has uncommitted changes:\n{changes}")
+        if self.replay(old, base) != self.git.ref(SYNCED):
+            raise Failure(
+                f"{self.path} was not made from all of the present patches/, so an "
+                "export would lose some of them. Run `ci/series apply`."
+            )
+        self._write(root, base, against)
+
+    def _write(self, root: Path, base: str, against: str) -> None:
+        old = patches.load(root)
+        commits = patches.named(self.mails(base, "HEAD"), old)
+        if found := patches.problems(commits):
+            raise Failure("\n".join(found))
+        tip = self.replay(commits, against, _top_level_edits(root, old, commits))
+        new = patches.named(self.mails(against, tip), old)
+        synced = self.replay(new, base)
+        patches.save(root, new, old)
+        self._move(base, synced)
+
+    def start_rebase(self, series: Sequence[Patch], old_base: str, base: str) -> None:
+        self.create(base)
+        self._require_exported()
+        tip = self.replay(series, old_base)
+        self._move(base, tip)
+        self._rebase("--empty=drop", "--onto", base, old_base)
+
+    def finish_rebase(self, root: Path) -> None:
+        if self.rebasing():
+            self._rebase("--continue")
+        self._write(root, self.git.ref(BASE), self.git.ref(BASE))
+
+    def _rebase(self, *args: str) -> None:
+        try:
+            self.git("rebase", *args)
+        except Failure:
+            conflicts = self.git("diff", "--name-only", "--diff-filter=U")
+            if not conflicts:
+                raise
+            subject = self.git("log", "-1", "--format=%s", "REBASE_HEAD")
+            raise Failure(
+                f"'{subject}' conflicts in:\n{conflicts}\n"
+                f"Resolve that in {self.path}, `git add` the files, "
+                "and run this command again with --continue."
+            ) from None
+
+
+def _top_level_edits(
+    root: Path, old: Sequence[Patch], new: Sequence[Patch]
+) -> dict[str, AddedFile]:
+    """The added files that were edited in `root`, not in the work tree."""
+    exported, committed = patches.added_files(old), patches.added_files(new)
+    edits = {}
+    for path in exported.keys() | committed.keys():
+        here = AddedFile.read(root / path)
+        if here and here not in (exported.get(path), committed.get(path)):
+            if committed.get(path) != exported.get(path):
+                raise Failure(
+                    f"{path} was changed both here and in the work tree. "
+                    "Make the two equal, or undo one change."
+                )
+            edits[path] = here
+    return edits
