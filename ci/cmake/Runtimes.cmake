@@ -8,12 +8,15 @@ if(TALLY_FULL)
   set(runtime_args "-DLLVM_ENABLE_RUNTIMES=compiler-rt|openmp")
 else()
   set(runtime_args -DLLVM_ENABLE_RUNTIMES=compiler-rt)
-  foreach(other BUILTINS CRT CTX_PROFILE GWP_ASAN LIBFUZZER ORC SANITIZERS XRAY)
+  foreach(other BUILTINS CTX_PROFILE GWP_ASAN LIBFUZZER ORC SANITIZERS XRAY)
     list(APPEND runtime_args -DCOMPILER_RT_BUILD_${other}=OFF)
   endforeach()
   set(add_stock_runtimes COMMAND "${CMAKE_COMMAND}" "-DPREFIX=${llvm_build}"
     -P "${CMAKE_CURRENT_LIST_DIR}/CopyStockRuntimes.cmake")
 endif()
+
+configure_file("${CMAKE_CURRENT_LIST_DIR}/RuntimeOptions.cmake"
+  "${state}/runtime-options.cmake" COPYONLY)
 
 ExternalProject_Add(runtimes
   PREFIX "${state}/steps"
@@ -26,15 +29,12 @@ ExternalProject_Add(runtimes
   CMAKE_GENERATOR Ninja
   CMAKE_ARGS
     -Wno-dev
-    -DCMAKE_BUILD_TYPE=Release
+    -C "${state}/runtime-options.cmake"
     "-DCMAKE_ASM_COMPILER=${llvm_build}/bin/clang"
     "-DCMAKE_C_COMPILER=${llvm_build}/bin/clang"
     "-DCMAKE_CXX_COMPILER=${llvm_build}/bin/clang++"
     "-DPython3_EXECUTABLE=${Python3_EXECUTABLE}"
     "-DLLVM_BINARY_DIR=${llvm_build}"
-    -DLLVM_ENABLE_PER_TARGET_RUNTIME_DIR=OFF
-    -DLLVM_INCLUDE_TESTS=ON
-    -DCOMPILER_RT_USE_LIBCXX=OFF
     ${runtime_args}
   BUILD_COMMAND "${CMAKE_COMMAND}" --build . ${add_stock_runtimes}
   CONFIGURE_HANDLED_BY_BUILD ON

@@ -72,8 +72,9 @@ class Comparison:
 
     def same_table(self, path: str) -> bool:
         """Judge TableGen output that Debian does not ship by how it is made."""
-        recipe, depfile = self.recipe(path), read(path + ".d")
-        if not recipe or depfile is None:
+        recipe = self.recipe(path)
+        depfile = read(recipe["depfile"][0]) if recipe else None
+        if depfile is None:
             return False
         command = recipe["command"][0].replace(self.reference, self.root)
         if os.fsencode(command) not in (read("build.ninja") or b""):

@@ -68,7 +68,7 @@ def _recipe(output: str, command: str) -> dict[str, list[str]]:
     """What the launcher must know about an output. Empty if it is of no use."""
     if table := re.search(r"/\w+-tblgen .*? -o \S+", command):
         sources = [word for word in shlex.split(command) if word.endswith(".td")]
-        return {"command": [table[0]], "sources": sources}
+        return {"command": [table[0]], "sources": sources, "depfile": [output + ".d"]}
     if library := re.search(r"CMakeFiles/(?:obj\.)?([^/]+)\.dir/.*\.o$", output):
         archive, member = STOCK / f"lib/lib{library[1]}.a", Path(output).name
         if _members(archive)[member] == 1:
@@ -81,11 +81,16 @@ def _write_recipes(build: Path) -> None:
     for step in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(step["command"])
         steps.append(step | {"output": words[words.index("-o") + 1]})
+    # One run of TableGen can write several files, and compdb names only the first.
+    rules = (build / "build.ninja").read_text()
+    tables = re.findall(r"(?m)^build ((?:\S+\.inc )+)\|.*: CUSTOM_COMMAND", rules)
+    outputs = {names[0]: names for names in map(str.split, tables)}
     for step in steps:
         if recipe := _recipe(step["output"], step["command"]):
-            file = build / f"{step['output']}.recipe"
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(json.dumps(recipe))
+            for output in outputs.get(step["output"], [step["output"]]):
+                file = build / f"{output}.recipe"
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(json.dumps(recipe))
 
 
 def _take_generated_headers(source: Path, build: Path) -> None:
@@ -99,7 +104,9 @@ def _take_generated_headers(source: Path, build: Path) -> None:
 
 def create(folder: Path, options: Path) -> None:
     stamp = folder / "made-from"
-    made_from = upstream.DEBIAN_VERSION + options.read_text()
+    made_from = (
+        upstream.DEBIAN_VERSION + options.read_text() + Path(__file__).read_text()
+    )
     if stamp.exists() and stamp.read_text() == made_from:
         return
     say("Indexing Debian's objects")

@@ -47,6 +47,7 @@ class LauncherTest(unittest.TestCase):
         self.recipe(
             "table.inc",
             command=["tblgen -gen-rows"],
+            depfile=["table.inc.d"],
             sources=[str(self.reference / "llvm-project/table.td")],
         )
         archive = self.top / "stock.a"

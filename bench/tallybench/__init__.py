@@ -1,0 +1,1 @@
+"""Benchmarks of the toolchain beside stock LLVM and gcc."""

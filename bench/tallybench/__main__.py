@@ -1,0 +1,33 @@
+"""Measure the toolchain beside stock LLVM 22 and gcc. See docs/performance.md."""
+
+import argparse
+from pathlib import Path
+
+from tally.common import ROOT, Failure, lock_cache, run, run_main
+from tallybench import merge, pgo, printf
+from tallybench.measure import Setup
+
+BENCHMARKS = {"merge": merge.main, "pgo": pgo.main, "printf": printf.main}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    add = parser.add_argument
+    add("only", nargs="*", help=f"run only these: {', '.join(BENCHMARKS)}")
+    add("--bin", type=Path, default=ROOT / "build/bin", help="the toolchain to measure")
+    add("--repeat", type=int, default=5, help="rounds to take the best of (default 5)")
+    args = parser.parse_args()
+    if unknown := set(args.only) - BENCHMARKS.keys():
+        parser.error(f"there is no benchmark '{min(unknown)}'")
+    if args.repeat < 1:
+        parser.error("--repeat must be at least 1")
+    if not (args.bin / "clang").exists():
+        raise Failure(f"there is no toolchain in {args.bin}. Run `ci/build`.")
+    # Also keeps a build from running beside the measurements.
+    lock_cache()
+    stock = Path(run("llvm-config-22", "--bindir").decode().strip())
+    for name in args.only or BENCHMARKS:
+        BENCHMARKS[name](Setup(args.bin.resolve(), stock, args.repeat))
+
+
+run_main(main)

@@ -1,0 +1,73 @@
+"""Timing commands side by side, and printing the results."""
+
+import os
+import resource
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from tally.common import cache, run
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Setup:
+    tally: Path
+    stock: Path
+    repeat: int
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def workloads() -> Path:
+    """Inputs that do not depend on the toolchain are made once, and kept here."""
+    return cache() / "bench"
+
+
+def run_all(commands: Iterable[Command], cwd: Path) -> None:
+    """Run commands that are not timed, on every core."""
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(lambda command: run(*command, cwd=cwd), commands))
+
+
+def measure(command: Command, cwd: Path) -> Cost:
+    """The CPU time, user and system on all threads, and the peak resident memory."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        # A child of this process would start out with our own peak.
+        run("/usr/bin/time", "-f%M", "-o", peak.name, *command, cwd=cwd)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return Cost(seconds, int(peak.read()) / 1024)
+
+
+def compare(commands: Mapping[str, Command], cwd: Path, rounds: int) -> dict[str, Cost]:
+    """Each command's best time. They take turns, so that drift hits all alike."""
+    costs = [
+        {name: measure(command, cwd) for name, command in commands.items()}
+        for _ in range(rounds)
+    ]
+    return {
+        name: min((each[name] for each in costs), key=lambda cost: cost.seconds)
+        for name in commands
+    }
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
+
+
+def print_table(title: str, header: Sequence[str], rows: list[list[str]]) -> None:
+    """Print a Markdown table."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    print(f"\n{title}\n")
+    for row in (header, ["-" * width for width in widths], *rows):
+        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        print(f"| {' | '.join(cells)} |", flush=True)

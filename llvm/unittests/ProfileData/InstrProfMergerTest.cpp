@@ -1,0 +1,343 @@
+//===----------------------------------------------------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm/ProfileData/InstrProfMerger.h"
+#include "RawProfileBuilder.h"
+#include "llvm/ProfileData/InstrProfReader.h"
+#include "llvm/ProfileData/InstrProfWriter.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include <random>
+#include <set>
+
+using namespace llvm;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+namespace {
+
+struct File {
+  std::string Bytes;
+  uint64_t Weight = 1;
+  bool MayRecur = true;
+};
+
+/// Merges files as llvm-profdata does, and keeps all that a user would see.
+struct Merge {
+  InstrProfWriter Writer{/*Sparse=*/false, /*ReservoirSize=*/5,
+                         /*MaxTraceLength=*/100};
+  InstrProfMerger::Config Config;
+  /// The reader's warnings and errors.
+  std::vector<std::string> Errors;
+  /// The writer's warnings, and the functions that they name.
+  std::vector<std::string> Warnings;
+  std::set<std::string> WarnedAbout;
+  uint64_t NumSummed = 0;
+
+  Merge() {
+    Config.Warn = [this](Error E, StringRef Input, StringRef Function) {
+      Warnings.push_back(
+          (Input + ": " + Function + ": " + toString(std::move(E))).str());
+      WarnedAbout.insert(Function.str());
+    };
+  }
+
+  void withMerger(ArrayRef<File> Files) {
+    InstrProfMerger Merger(Writer, Config);
+    for (auto [Index, F] : enumerate(Files)) {
+      auto Input = Merger.open(buffer(F, Index), nullptr, nullptr,
+                               InstrProfCorrelator::NONE, noteError(Index));
+      if (!Input) {
+        noteError(Index)(Input.takeError());
+        continue;
+      }
+      cantFail(Writer.mergeProfileKind((*Input)->getReader().getProfileKind()));
+      (*Input)->addRecords(F.Weight, F.MayRecur);
+      finish((*Input)->getReader(), F, Index);
+    }
+    Merger.flush();
+    NumSummed = Merger.getNumSummedProfiles();
+  }
+
+  void recordByRecord(ArrayRef<File> Files) {
+    for (auto [Index, F] : enumerate(Files)) {
+      auto Reader =
+          InstrProfReader::create(buffer(F, Index), nullptr, nullptr,
+                                  InstrProfCorrelator::NONE, noteError(Index));
+      if (!Reader) {
+        noteError(Index)(Reader.takeError());
+        continue;
+      }
+      cantFail(Writer.mergeProfileKind((*Reader)->getProfileKind()));
+      std::string Input = std::to_string(Index);
+      for (NamedInstrProfRecord &Record : **Reader) {
+        StringRef Name = Config.Remap ? Config.Remap(Record.Name) : Record.Name;
+        Record.Name = Name;
+        bool Warned = false;
+        Writer.addRecord(std::move(Record), F.Weight, [&](Error E) {
+          if (std::exchange(Warned, true))
+            consumeError(std::move(E));
+          else
+            Config.Warn(std::move(E), Input, Name);
+        });
+      }
+      finish(**Reader, F, Index);
+    }
+  }
+
+  const InstrProfRecord &get(StringRef Name, uint64_t Hash = 0) {
+    return Writer.getProfileData().at(Name).at(Hash);
+  }
+
+  std::string output() {
+    std::string Bytes;
+    raw_string_ostream OS(Bytes);
+    if (Error E = Writer.write(OS))
+      Bytes += toString(std::move(E));
+    return Bytes;
+  }
+
+private:
+  static std::unique_ptr<MemoryBuffer> buffer(const File &F, size_t Index) {
+    return MemoryBuffer::getMemBufferCopy(F.Bytes, Twine(Index));
+  }
+
+  std::function<void(Error)> noteError(size_t Index) {
+    return [this, Index](Error E) {
+      Errors.push_back(std::to_string(Index) + ": " + toString(std::move(E)));
+    };
+  }
+
+  void finish(InstrProfReader &Reader, const File &F, size_t Index) {
+    for (StringRef Name : Reader.getSymtab().getVTableNames().keys())
+      Writer.addVTableName(Name);
+    Writer.addTemporalProfileTraces(Reader.getTemporalProfTraces(F.Weight),
+                                    Reader.getTemporalProfTraceStreamSize());
+    if (Error E = Reader.getError())
+      return noteError(Index)(std::move(E));
+    std::vector<object::BuildID> Ids;
+    cantFail(Reader.readBinaryIds(Ids));
+    Writer.addBinaryIds(Ids);
+  }
+};
+
+/// A run of a program in which f has called g through a pointer \p Calls times.
+RawProfileBuilder smallRun(uint64_t LoadAddress, uint64_t Calls) {
+  RawProfileBuilder Run;
+  Run.Functions = {{"f", 0, {{1, Calls}}, LoadAddress},
+                   {"g", 0, {{Calls}, {uint8_t(Calls)}}, LoadAddress + 16}};
+  Run.Functions[0].Record.addValueData(IPVK_IndirectCallTarget, 0,
+                                       {{LoadAddress + 16, Calls}}, nullptr);
+  return Run;
+}
+
+TEST(InstrProfMergerTest, SumsRunsAtDifferentAddresses) {
+  Merge M;
+  M.withMerger({{smallRun(0x1000, 1).build()},
+                {smallRun(0x7000, 2).build()},
+                {smallRun(0x500, 4).build(), /*Weight=*/10}});
+  EXPECT_EQ(M.NumSummed, 2u);
+  EXPECT_THAT(M.get("f").Counts, ElementsAre(12, 43));
+  EXPECT_THAT(M.get("g").Counts, ElementsAre(43));
+  EXPECT_THAT(M.get("g").BitmapBytes, ElementsAre(7));
+  auto Targets = M.get("f").getValueArrayForSite(IPVK_IndirectCallTarget, 0);
+  ASSERT_EQ(Targets.size(), 1u);
+  EXPECT_EQ(Targets[0].Value, IndexedInstrProf::ComputeHash("g"));
+  EXPECT_EQ(Targets[0].Count, 43u);
+  EXPECT_THAT(M.Warnings, IsEmpty());
+}
+
+TEST(InstrProfMergerTest, DoesNotTrustTheBinaryId) {
+  RawProfileBuilder Run = smallRun(0x1000, 1);
+  Run.BinaryId = 42;
+  RawProfileBuilder Rebuilt = Run, Renamed = Run;
+  Rebuilt.Functions[1].Hash = 9;
+  Renamed.Functions[1].Name = "h";
+  Merge M;
+  M.withMerger({{Run.build()}, {Rebuilt.build()}, {Renamed.build()}});
+  EXPECT_EQ(M.NumSummed, 0u);
+  EXPECT_THAT(M.get("g").Counts, ElementsAre(1));
+  EXPECT_THAT(M.get("g", 9).Counts, ElementsAre(1));
+  EXPECT_THAT(M.get("h").Counts, ElementsAre(1));
+}
+
+TEST(InstrProfMergerTest, NamesTheFileThatOverflows) {
+  RawProfileBuilder Run;
+  Run.Functions = {{"hot", 0, {{uint64_t(1) << 55}}}, {"cold", 0, {{1}}}};
+  File F = {Run.build(), /*Weight=*/200};
+  Merge M;
+  M.withMerger({F, F, F});
+  EXPECT_THAT(M.get("hot").Counts, ElementsAre(getInstrMaxCountValue()));
+  EXPECT_THAT(M.get("cold").Counts, ElementsAre(600));
+  EXPECT_THAT(M.Warnings, ElementsAre("2: hot: counter overflow"));
+}
+
+TEST(InstrProfMergerTest, OneHugeCounterDoesNotSlowTheOtherRuns) {
+  File Good = {smallRun(0x1000, 1).build()};
+  Merge M;
+  M.withMerger({{smallRun(0x1000, -5).build()}, Good, Good});
+  EXPECT_EQ(M.NumSummed, 2u);
+  EXPECT_THAT(M.get("f").Counts, ElementsAre(3, getInstrMaxCountValue()));
+}
+
+/// Makes programs that share functions, and runs of them.
+class Generator {
+public:
+  explicit Generator(unsigned Seed) : Random(Seed) {}
+
+  // Not std::uniform_int_distribution, which differs between libraries.
+  uint64_t below(uint64_t Limit) { return Random() % Limit; }
+  bool oneIn(uint64_t N) { return below(N) == 0; }
+
+  std::vector<File> files() {
+    Extreme = oneIn(3);
+    RawProfileBuilder Target;
+    Target.Is64Bit = !oneIn(4);
+    Target.Endian = oneIn(4) ? endianness::big : endianness::little;
+    for (uint64_t Flag : {VARIANT_MASK_CSIR_PROF, VARIANT_MASK_BYTE_COVERAGE,
+                          VARIANT_MASK_TEMPORAL_PROF})
+      if (oneIn(4))
+        Target.Variant |= Flag;
+    std::vector<RawProfileBuilder> Programs(1 + below(3), Target);
+    for (RawProfileBuilder &Program : Programs)
+      populate(Program);
+
+    std::vector<File> Files(2 + below(20));
+    for (File &F : Files) {
+      do
+        F.Bytes += run(Programs[below(Programs.size())]).build();
+      while (oneIn(5));
+      F.Bytes.append(8 * below(2), '\0');
+      if (oneIn(4))
+        F.Weight = Extreme && oneIn(2) ? 1ULL << below(64) : 1 + below(9);
+      F.MayRecur = !oneIn(10);
+      if (oneIn(12))
+        F.Bytes.resize(F.Bytes.size() - below(oneIn(2) ? 64 : F.Bytes.size()));
+      else if (oneIn(30))
+        F.Bytes.append(8 + below(200), 'x');
+    }
+    return Files;
+  }
+
+private:
+  void populate(RawProfileBuilder &Program) {
+    Program.BinaryId = below(3);
+    for (uint64_t I = 0, E = below(3); I != E; ++I)
+      Program.VTables.push_back(
+          {"vt" + std::to_string(I), 0x9000 + 64 * I, 48});
+    for (uint64_t I = 0, E = 1 + below(30); I != E; ++I) {
+      // A function mostly has the same form wherever it appears.
+      uint64_t Id = below(40), Hash = below(oneIn(4) ? 5 : 1);
+      uint64_t Form = (Id + Hash + oneIn(30)) * 0x9E3779B97F4A7C15 >> 32;
+      if (Program.Variant & VARIANT_MASK_CSIR_PROF)
+        NamedInstrProfRecord::setCSFlagInHash(Hash);
+      RawProfileBuilder::Function F;
+      F.Name = "f" + std::to_string(Id);
+      F.Hash = Hash;
+      // Some have no address, and some were folded into another function.
+      F.Address = oneIn(8) ? 0 : 0x1000 + 16 * (oneIn(8) ? below(I + 1) : I);
+      F.Record.Counts.resize(timestampSize(Program) + 1 + Form % 7);
+      F.Record.BitmapBytes.resize(Form % 5 ? oneIn(60) : 3);
+      for (uint32_t Kind = IPVK_First; Kind <= IPVK_Last; ++Kind)
+        for (uint32_t Site = 0; Site + 3 < (Form >> 4 * Kind) % 6; ++Site)
+          F.Record.addValueData(Kind, Site, {}, nullptr);
+      Program.Functions.push_back(std::move(F));
+    }
+  }
+
+  static size_t timestampSize(const RawProfileBuilder &Program) {
+    if (!(Program.Variant & VARIANT_MASK_TEMPORAL_PROF))
+      return 0;
+    return Program.Variant & VARIANT_MASK_BYTE_COVERAGE ? 8 : 1;
+  }
+
+  uint64_t count() {
+    if (Extreme && oneIn(150))
+      return oneIn(2) ? ~below(4) : 1ULL << (50 + below(14));
+    return below(oneIn(2) ? 3 : 1000);
+  }
+
+  RawProfileBuilder run(RawProfileBuilder Program) {
+    const bool Bytes = Program.Variant & VARIANT_MASK_BYTE_COVERAGE;
+    const uint64_t Slide = 0x1000 * below(4);
+    for (RawProfileBuilder::VTable &V : Program.VTables)
+      V.Address += Slide;
+    for (RawProfileBuilder::Function &F : Program.Functions) {
+      if (F.Address)
+        F.Address += oneIn(100) ? 16 * below(4) : Slide;
+      if (oneIn(300))
+        ++F.Hash;
+      InstrProfRecord Idle = std::move(F.Record);
+      F.Record = InstrProfRecord(Idle.Counts, Idle.BitmapBytes);
+      const bool Ran = oneIn(2);
+      for (uint64_t &Count : F.Record.Counts)
+        Count = Bytes ? (Ran && oneIn(2) ? 0 : 0xFF) : Ran ? count() : 0;
+      for (uint8_t &Byte : F.Record.BitmapBytes)
+        Byte = Ran << below(8);
+      for (uint32_t Kind = IPVK_First; Kind <= IPVK_Last; ++Kind)
+        for (uint32_t Site = 0; Site != Idle.getNumValueSites(Kind); ++Site)
+          F.Record.addValueData(Kind, Site, values(Kind, Slide, Ran), nullptr);
+    }
+    return Program;
+  }
+
+  /// Includes addresses of nothing known, and enough sizes to fill a site.
+  std::vector<InstrProfValueData> values(uint32_t Kind, uint64_t Slide,
+                                         bool Ran) {
+    std::vector<InstrProfValueData> Values(Ran ? below(oneIn(8) ? 200 : 4) : 0);
+    uint64_t Value = Kind == IPVK_MemOPSize      ? below(500)
+                     : Kind == IPVK_VTableTarget ? 0x9000 + Slide
+                                                 : 0x1000 + Slide;
+    for (InstrProfValueData &V : Values) {
+      V = {Value, 1 + count()};
+      Value += 16 * (1 + below(3));
+    }
+    llvm::shuffle(Values.begin(), Values.end(), Random);
+    return Values;
+  }
+
+  std::mt19937_64 Random;
+  /// Whether counts and weights may be large enough to overflow.
+  bool Extreme = false;
+};
+
+TEST(InstrProfMergerTest, AgreesWithAddingEachRecord) {
+  uint64_t NumFiles = 0, NumSummed = 0;
+  for (unsigned Seed = 0; Seed != 1000; ++Seed) {
+    SCOPED_TRACE(Seed);
+    Generator G(Seed);
+    std::vector<File> Files = G.files();
+    Merge Want, Got;
+    if (G.oneIn(4))
+      Want.Config.Remap = Got.Config.Remap = [](StringRef Name) {
+        return Name.size() > 2 ? Name.drop_back() : StringRef("f1");
+      };
+    if (G.oneIn(4))
+      Got.Config.MinCacheRecords = 0;
+    const bool Sparse = G.oneIn(4);
+    Want.Writer.setOutputSparse(Sparse);
+    Got.Writer.setOutputSparse(Sparse);
+
+    Want.recordByRecord(Files);
+    Got.withMerger(Files);
+    ASSERT_TRUE(Got.output() == Want.output());
+    ASSERT_EQ(Got.Errors, Want.Errors);
+    ASSERT_EQ(Got.WarnedAbout, Want.WarnedAbout);
+    // Overflow between the totals of two programs is seen at a later time.
+    if (none_of(Want.Warnings,
+                [](StringRef W) { return W.ends_with("overflow"); })) {
+      ASSERT_EQ(Got.Warnings, Want.Warnings);
+    }
+    NumFiles += Files.size();
+    NumSummed += Got.NumSummed;
+  }
+  EXPECT_GT(NumSummed, NumFiles / 2);
+}
+
+} // namespace
