@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-__attribute__((noinline)) unsigned collatzSteps(unsigned long N) {
+__attribute__((noinline)) static unsigned collatzSteps(unsigned long N) {
   unsigned Steps = 0;
   for (; N != 1; ++Steps)
     N = N % 2 ? 3 * N + 1 : N / 2;

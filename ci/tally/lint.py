@@ -57,7 +57,7 @@ def _run_all(results: Results, commands: dict[str, Sequence[str | Path]]) -> Non
 
 
 def lint(results: Results, state: Path) -> None:
-    """Added files are checked in the work tree, under upstream's own settings."""
+    """Added files are checked in the work tree, with upstream's own settings."""
     tree = state / "llvm-project"
     added = [tree / path for path in patches.added_files(patches.load(ROOT))]
     added_c = [file for file in added if file.suffix in C_SUFFIXES]
@@ -75,7 +75,13 @@ def lint(results: Results, state: Path) -> None:
         "clang-format": ["clang-format-22", "-n", "-Werror", *added_c, *own_c],
     }
     headers = "|".join(re.escape(f.name) for f in added_c if f.suffix == ".h")
-    tidy = ["clang-tidy-22", "--warnings-as-errors=*", f"--header-filter=/({headers})$"]
+    tidy = [
+        "clang-tidy-22",
+        "--quiet",
+        "--warnings-as-errors=*",
+        f"--config-file={tree / '.clang-tidy'}",
+        f"--header-filter=/({headers})$",
+    ]
     for file in added_c:
         path = file.relative_to(tree)
         if file.suffix == ".h":
@@ -88,6 +94,5 @@ def lint(results: Results, state: Path) -> None:
             how = [f"-p={state / build}-build"]
         commands[f"clang-tidy {path}"] = [*tidy, file, *how]
     for file in own_c:
-        how = [f"--config-file={tree / '.clang-tidy'}", "--"]
-        commands[f"clang-tidy {file.relative_to(ROOT)}"] = [*tidy, file, *how]
+        commands[f"clang-tidy {file.relative_to(ROOT)}"] = [*tidy, file, "--"]
     _run_all(results, commands)

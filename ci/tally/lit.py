@@ -84,7 +84,7 @@ def _build_needs(build: Build, tests: Sequence[str]) -> None:
     if any(test.startswith("llvm/test") for test in tests):
         # Upstream's list, less the hours that all of the unit tests take.
         tools = _inputs(llvm, "test/llvm-test-depends")
-        targets |= {tool for tool in tools if "UnitTests" not in tool}
+        targets |= {t for t in tools if not t.startswith(("test/", "unittests/"))}
         targets.add("CGTestPlugin")
     if targets:
         build.ninja(llvm, *sorted(targets))

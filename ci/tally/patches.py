@@ -61,8 +61,12 @@ class Patch:
         header = parser.parsebytes(self._parts[0])["Subject"]
         return str(header or "").removeprefix("[PATCH] ")
 
+    @property
+    def message(self) -> str:
+        return self._parts[0].decode()
+
     def trailer(self, key: str) -> str:
-        found: list[str] = re.findall(rf"(?m)^{key}:(.*)", self._parts[0].decode())
+        found: list[str] = re.findall(rf"(?m)^{key}:(.*)", self.message)
         return found[-1].strip() if found else ""
 
     @property
@@ -133,6 +137,8 @@ def problems(series: Sequence[Patch]) -> list[str]:
         for key in ("Topic", "Upstream-Status"):
             if not patch.trailer(key):
                 wrong.append(f"it has no '{key}:' trailer")
+        if re.search(r"(?m)^(---|diff -|Index: )", patch.message):
+            wrong.append("`git am` would end its message at a line such as ---")
         for topic in patch.requires:
             if all(other.topic != topic for other in earlier):
                 wrong.append(f"it requires '{topic}', which no earlier patch has")
@@ -161,7 +167,8 @@ def drift(root: Path, series: Sequence[Patch]) -> list[str]:
     for folder in FOLDERS:
         for file in sorted((root / folder).rglob("*")):
             path = file.relative_to(root)
-            if file.is_file() and str(path) not in added:
+            scratch = re.search(r"(/[.#]|/__pycache__/|~$)", str(path))
+            if file.is_file() and str(path) not in added and not scratch:
                 found.append(f"{path} is in no patch. Commit it in the work tree.")
     return found
 

@@ -21,6 +21,8 @@ from tally.patches import AddedFile, Patch
 BASE = "refs/tally/base"
 # The last commit that matched patches/. Anything after it is unexported work.
 SYNCED = "refs/tally/synced"
+# The commit that the tree was last asked to move to.
+WANTED = "refs/tally/wanted"
 FORMAT = [
     "format-patch",
     "-1",
@@ -119,8 +121,11 @@ class WorkTree:
         return self.git("status", "--porcelain")
 
     def has_unexported_work(self) -> bool:
-        moved = self.git("rev-parse", "HEAD") != self.git.ref(SYNCED)
-        return moved or bool(self.uncommitted())
+        tips = set(self.git("rev-parse", "HEAD", "tally", SYNCED).split())
+        return len(tips) > 1 or self.rebasing() or bool(self.uncommitted())
+
+    def _includes(self, commit: str, ancestor: str) -> bool:
+        return not self.git("rev-list", "-1", f"{commit}..{ancestor}")
 
     def rebasing(self) -> bool:
         return (self.path / ".git/rebase-merge").exists()
@@ -134,8 +139,9 @@ class WorkTree:
         if self.has_unexported_work():
             raise Failure(
                 f"{self.path} has work that was not exported, and it has to move.\n"
-                "Keep the work with `ci/series export`, or set it aside there:\n"
-                f"  git stash -u; git branch saved; git reset --hard {SYNCED}"
+                "Run `ci/series export`. If patches/ has changed since the work began, "
+                "carry the work over instead, and then run this again:\n"
+                f"  git -C {self.path} rebase --autostash --onto {WANTED} {SYNCED} tally"
             )
 
     def apply(self, series: Sequence[Patch], base: str) -> None:
@@ -146,8 +152,13 @@ class WorkTree:
             if self.has_unexported_work():
                 say(f"note: {self.path} has work that was not exported")
             return
-        if tip != self.git("rev-parse", "HEAD"):
-            self._require_exported()
+        self.git("update-ref", WANTED, tip)
+        if self._includes("tally", tip) and not self._includes(SYNCED, tip):
+            # The work has been carried over to the new patches.
+            self.git("update-ref", BASE, base)
+            self.git("update-ref", SYNCED, tip)
+            return
+        self._require_exported()
         self._move(base, tip)
 
     def export(self, root: Path, against: str) -> None:

@@ -128,6 +128,8 @@ class SeriesTest(unittest.TestCase):
         self.assertEqual((self.repo / "clang/c.h").read_text(), "here\n")
 
     def test_a_stray_file_is_drift(self):
+        write(self.repo, {"llvm/.a.h.swp": "", "llvm/a.h~": ""})
+        self.series("check")
         write(self.repo, {"llvm/stray.h": ""})
         self.assertIn("llvm/stray.h is in no patch", self.series("check", fails=True))
 
@@ -146,6 +148,26 @@ class SeriesTest(unittest.TestCase):
         git(self.tree, "commit", "-am", "Work")
         self.assertIn("not exported", self.series("apply", "side", fails=True))
         self.assertEqual((self.tree / "llvm/a.h").read_text(), "work\n")
+
+    def test_work_on_the_branch_is_safe_while_another_commit_is_checked_out(self):
+        self.commit("PGO: Work", "top", {"llvm/d.h": ""})
+        git(self.tree, "checkout", "-q", "--detach", "HEAD~")
+        self.assertIn("not exported", self.series("apply", "side", fails=True))
+
+    def test_work_is_carried_over_when_the_patches_change(self):
+        self.commit("PGO: Work", "top", {"llvm/d.h": ""})
+        patch = self.repo / "patches/0200-pgo-second.patch"
+        patch.write_bytes(patch.read_bytes().replace(b"Why.", b"Pulled."))
+        advice = self.series("apply", fails=True).splitlines()[-1]
+        git(self.tree, *advice.split()[1:], "-q")
+        self.series("apply")
+        self.series("export")
+        self.assertIn(b"Pulled.", patch.read_bytes())
+        self.assertIn("0310-pgo-work.patch", self.patches())
+
+    def test_a_message_that_git_am_would_cut_is_refused(self):
+        self.commit("PGO: Table\n\nBefore\n---\nAfter", "top", {"llvm/d.h": ""})
+        self.assertIn("would end its message", self.series("export", fails=True))
 
     def test_a_patch_that_does_not_apply_is_named(self):
         write(self.upstream, {"llvm/z.cpp": LINES.replace("line 1\n", "one\n")})

@@ -29,9 +29,9 @@
 /// Each takes time linear in the size of the profile. The first adds a sort of
 /// the names.
 ///
-/// One diagnostic can differ from those of addRecord. If a count overflows only
-/// when a running total meets what other inputs gave the same function, that is
-/// seen at the flush, and reported for the last file in the total.
+/// One diagnostic can differ from those of addRecord. If a count overflows when
+/// a running total meets what the function has got since the total began, that
+/// is reported once, for the last file in the total.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -161,9 +161,8 @@ struct InstrProfMerger::State {
     return Programs.emplace(Shape, std::move(Program));
   }
 
-  /// Hands a running total to the writer, and forgets its program.
-  void flush(ProgramMap::iterator It) {
-    const KnownProgram &Program = It->second;
+  /// Moves a running total into the writer.
+  void spill(KnownProgram &Program) {
     if (!Program.Sum.empty())
       for (const Binding &B : Program.Bindings)
         if (!Program.Sum.isZero(B.Slice) &&
@@ -171,7 +170,12 @@ struct InstrProfMerger::State {
           Cfg.Warn(
               make_error<InstrProfError>(instrprof_error::counter_overflow),
               Program.LastInput, B.Function->getKey());
-    NumCachedRecords -= Program.Bindings.size();
+    Program.Sum.clear();
+  }
+
+  void flush(ProgramMap::iterator It) {
+    spill(It->second);
+    NumCachedRecords -= It->second.Bindings.size();
     Programs.erase(It);
   }
 
@@ -248,50 +252,21 @@ public:
     // The hint is about the file's first profile. Any others are likely to be
     // those of shared libraries, which other programs use too.
     for (;; MayRecur = true) {
-      if (!this->atEnd() &&
-          !(Known ? addKnown(Weight, MayRecur) : addNew(Weight, MayRecur)))
+      if (!this->atEnd() && !(Known   ? addKnown(Weight, MayRecur)
+                              : Names ? addNew(Weight, MayRecur)
+                                      : addDamaged(Weight)))
         return;
       if (!check(this->readNextHeader(this->getNextHeaderPos())))
         return;
     }
   }
 
-private:
-  /// Leaves any error in the reader, as iterating over it does.
-  bool check(Error E) {
-    if (!E)
-      return true;
-    consumeError(this->error(std::move(E)));
-    return false;
+  InstrProfSymtab &getSymtab() override {
+    return Known ? (*Known)->second.Addresses->getSymtab()
+                 : Reader::getSymtab();
   }
 
-  StringRef getFileName() const {
-    return this->DataBuffer->getBufferIdentifier();
-  }
-
-  bool isLastProfile() const {
-    const char *Next = this->getNextHeaderPos();
-    return all_of(make_range(Next, this->DataBuffer->getBufferEnd()),
-                  [](char Byte) { return Byte == 0; });
-  }
-
-  RawProfileSections<IntPtrT> getSections() const {
-    return {this->ShouldSwapBytes,
-            {FirstData, this->DataEnd},
-            {this->VTableBegin, this->VTableEnd},
-            StringRef(this->NamesStart, this->NamesEnd - this->NamesStart),
-            StringRef(this->VNamesStart, this->VNamesEnd - this->VNamesStart)};
-  }
-
-  StringRef getCounters() const {
-    return StringRef(this->CountersStart,
-                     this->CountersEnd - this->CountersStart);
-  }
-
-  StringRef getBitmap() const {
-    return StringRef(this->BitmapStart, this->BitmapEnd - this->BitmapStart);
-  }
-
+protected:
   bool reuseCorrelator() override {
     CanReuseCorrelator = false;
     if (!S.Fetched || S.FetchedIds != this->BinaryIds)
@@ -304,6 +279,11 @@ private:
   Error createSymtab(InstrProfSymtab &Symtab) override {
     CanReuseCorrelator = this->BIDFetcherCorrelator != nullptr;
     FirstData = this->Data;
+    Names.reset();
+    if (!hasSoundSections()) {
+      Known.reset();
+      return Reader::createSymtab(Symtab);
+    }
     RawProfileSections<IntPtrT> Sections = getSections();
     // Without a bitmap, BitmapDelta is unused and varies from run to run.
     Shape = {sizeof(IntPtrT) + Sections.Swapped,
@@ -333,15 +313,72 @@ private:
     return Error::success();
   }
 
-  InstrProfSymtab &getSymtab() override {
-    return Known ? (*Known)->second.Addresses->getSymtab()
-                 : Reader::getSymtab();
+private:
+  /// Leaves any error in the reader, as iterating over it does.
+  bool check(Error E) {
+    if (!E)
+      return true;
+    consumeError(this->error(std::move(E)));
+    return false;
+  }
+
+  StringRef getFileName() const {
+    return this->DataBuffer->getBufferIdentifier();
+  }
+
+  bool isLastProfile() const {
+    const char *Next = this->getNextHeaderPos();
+    return all_of(make_range(Next, this->DataBuffer->getBufferEnd()),
+                  [](char Byte) { return Byte == 0; });
+  }
+
+  /// The base reader checks only the total of the sizes in a header.
+  bool hasSoundSections() const {
+    auto IsSound = [&](const void *Begin, const void *End) {
+      return Begin == End ||
+             (this->DataBuffer->getBufferStart() <= Begin && Begin < End &&
+              End <= this->DataBuffer->getBufferEnd());
+    };
+    bool Correlated = this->Correlator || this->BIDFetcherCorrelator;
+    return IsSound(this->CountersStart, this->CountersEnd) &&
+           IsSound(this->BitmapStart, this->BitmapEnd) &&
+           IsSound(this->VTableBegin, this->VTableEnd) &&
+           IsSound(this->VNamesStart, this->VNamesEnd) &&
+           (Correlated || (IsSound(this->Data, this->DataEnd) &&
+                           IsSound(this->NamesStart, this->NamesEnd)));
+  }
+
+  RawProfileSections<IntPtrT> getSections() const {
+    return {this->ShouldSwapBytes,
+            {FirstData, this->DataEnd},
+            {this->VTableBegin, this->VTableEnd},
+            StringRef(this->NamesStart, this->NamesEnd - this->NamesStart),
+            StringRef(this->VNamesStart, this->VNamesEnd - this->VNamesStart)};
+  }
+
+  StringRef getCounters() const {
+    return StringRef(this->CountersStart,
+                     this->CountersEnd - this->CountersStart);
+  }
+
+  StringRef getBitmap() const {
+    return StringRef(this->BitmapStart, this->BitmapEnd - this->BitmapStart);
   }
 
   /// Fills a symbol table with all of this profile but the function names.
   Error mapAddresses(InstrProfSymtab &Symtab) {
     SaveAndRestore NoNames(this->NamesEnd, this->NamesStart);
     return Reader::createSymtab(Symtab);
+  }
+
+  bool addDamaged(uint64_t Weight) {
+    for (NamedInstrProfRecord Record; !this->atEnd();) {
+      if (!check(this->readNextRecord(Record)))
+        return false;
+      S.addRecord(S.getFunction(Record.Name), Record.Hash, std::move(Record),
+                  Weight, getFileName());
+    }
+    return true;
   }
 
   bool addNew(uint64_t Weight, bool MayRecur) {
@@ -406,6 +443,7 @@ private:
   }
 
   bool addOneByOne(KnownProgram &Program, uint64_t Weight) {
+    S.spill(Program);
     cantFail(mapAddresses(*this->Symtab));
     NamedInstrProfRecord Record;
     for (const Binding &B : Program.Bindings) {

@@ -55,6 +55,12 @@ public:
 
   bool empty() const { return Counts.empty(); }
 
+  /// Starts again from zero, once the sums have been added to their records.
+  void clear() {
+    Counts.clear();
+    Bits.clear();
+  }
+
 private:
   std::vector<uint64_t> Counts;
   std::vector<uint8_t> Bits;

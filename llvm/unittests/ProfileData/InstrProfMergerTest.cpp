@@ -127,8 +127,10 @@ private:
   }
 };
 
+} // namespace
+
 /// A run of a program in which f has called g through a pointer \p Calls times.
-RawProfileBuilder smallRun(uint64_t LoadAddress, uint64_t Calls) {
+static RawProfileBuilder smallRun(uint64_t LoadAddress, uint64_t Calls) {
   RawProfileBuilder Run;
   Run.Functions = {{"f", 0, {{1, Calls}}, LoadAddress},
                    {"g", 0, {{Calls}, {uint8_t(Calls)}}, LoadAddress + 16}};
@@ -136,6 +138,8 @@ RawProfileBuilder smallRun(uint64_t LoadAddress, uint64_t Calls) {
                                        {{LoadAddress + 16, Calls}}, nullptr);
   return Run;
 }
+
+namespace {
 
 TEST(InstrProfMergerTest, SumsRunsAtDifferentAddresses) {
   Merge M;
@@ -184,6 +188,40 @@ TEST(InstrProfMergerTest, OneHugeCounterDoesNotSlowTheOtherRuns) {
   M.withMerger({{smallRun(0x1000, -5).build()}, Good, Good});
   EXPECT_EQ(M.NumSummed, 2u);
   EXPECT_THAT(M.get("f").Counts, ElementsAre(3, getInstrMaxCountValue()));
+}
+
+TEST(InstrProfMergerTest, ReportsOverflowForTheFileThatCausesIt) {
+  File Small = {smallRun(0x1000, 2).build()};
+  File Huge = {Small.Bytes, /*Weight=*/UINT64_MAX / 2};
+  Merge M;
+  M.withMerger({Small, Small, Huge});
+  EXPECT_THAT(M.Warnings,
+              ElementsAre("2: f: counter overflow", "2: g: counter overflow"));
+}
+
+TEST(InstrProfMergerTest, SurvivesANegativeSectionSize) {
+  RawProfileBuilder Run;
+  Run.Functions = {{"f", 0, {{5}}}};
+  File Damaged = {Run.build()};
+  auto Set = [&](size_t Offset, uint64_t Value) {
+    support::endian::write64le(&Damaged.Bytes[Offset], Value);
+  };
+  Set(offsetof(RawInstrProf::Header, NumBitmapBytes), -8);
+  Set(offsetof(RawInstrProf::Header, PaddingBytesAfterBitmapBytes), 8);
+  Merge M;
+  M.withMerger({Damaged, Damaged});
+  EXPECT_THAT(M.get("f").Counts, ElementsAre(10));
+}
+
+TEST(InstrProfMergerTest, MakesUpNoValuesFromZeroedValueData) {
+  RawProfileBuilder Run = smallRun(0x1000, 1);
+  File Good = {Run.build()}, Zeroed = Good;
+  size_t Size = ValueProfData::getSize(Run.Functions[0].Record);
+  std::fill(Zeroed.Bytes.end() - Size, Zeroed.Bytes.end(), 0);
+  Merge M;
+  M.withMerger({Good, Good, Zeroed});
+  EXPECT_EQ(M.get("f").getNumValueData(IPVK_IndirectCallTarget), 1u);
+  EXPECT_THAT(M.Errors, ElementsAre(testing::StartsWith("2: malformed")));
 }
 
 /// Makes programs that share functions, and runs of them.

@@ -56,7 +56,7 @@ public:
   /// An open profile, none of which has been added to the writer yet.
   class LLVM_ABI Input {
   public:
-    virtual ~Input();
+    virtual ~Input() = 0;
 
     /// The reader, for all but the records: the kind of the profile and, after
     /// addRecords(), any error, binary IDs, vtable names and temporal traces.

@@ -43,6 +43,8 @@ extern "C" void *malloc(size_t Size) noexcept {
 static constexpr bool CanCount = false;
 #endif
 
+namespace {
+
 TEST(MemProfAllocationsTest, GetMemProfRecordDoesNotCopyTheIndexedRecord) {
   if (!CanCount)
     GTEST_SKIP() << "cannot replace malloc here";
@@ -71,3 +73,5 @@ TEST(MemProfAllocationsTest, GetMemProfRecordDoesNotCopyTheIndexedRecord) {
     EXPECT_EQ(Record.AllocSites.size(), NumSites);
   }
 }
+
+} // namespace
