@@ -9,6 +9,8 @@ from tallybench.measure import Command, Setup, compare, duration, print_table, r
 from tallybench.programs import PROGRAMS, Program, corpus
 
 TRAINING_RUNS = 10
+# The runs are short, so that some of many escape other load on a shared host.
+ROUNDS_PER_REPEAT = 6
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def _measure(setup: Setup, program: Program, scratch: Path) -> list[list[str]]:
     }
     if len({run(*command, cwd=corpus()) for command in runs.values()}) != 1:
         raise Failure(f"the builds of {program.name} give different output")
-    costs = compare(runs, corpus(), setup.repeat)
+    costs = compare(runs, corpus(), setup.repeat * ROUNDS_PER_REPEAT)
     merges = compare(
         {n: builders[n].merge(t) for n, t in toolchains.items() if t},
         scratch,

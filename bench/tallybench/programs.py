@@ -33,7 +33,9 @@ class Program:
         if not folder.exists():
             description = debian.download(self.package)
             with staged(folder) as scratch:
-                run("dpkg-source", "--no-copy", "-x", description, scratch / "source")
+                # Debian's patches rely on Debian's own build.
+                options = ("--no-copy", "--skip-patches")
+                run("dpkg-source", *options, "-x", description, scratch / "source")
         return folder / "source"
 
     def sources(self) -> list[Path]:
@@ -46,8 +48,8 @@ PROGRAMS = (
         "Lua",
         "lua5.4",
         ["src/*.c"],
-        training=[INPUTS / "mix.lua", "1", "2"],
-        timing=[INPUTS / "mix.lua", "2", "6"],
+        training=[INPUTS / "mix.lua", "1", "1"],
+        timing=[INPUTS / "mix.lua", "2", "1"],
         flags=["-DLUA_USE_POSIX"],
         left_out=["luac.c"],
     ),
@@ -56,7 +58,7 @@ PROGRAMS = (
         "tinyxml2",
         ["tinyxml2.cpp"],
         training=["training.xml", "5"],
-        timing=["timing.xml", "60"],
+        timing=["timing.xml", "8"],
         drivers=[INPUTS / "xml.cpp"],
     ),
     Program(
@@ -64,7 +66,7 @@ PROGRAMS = (
         "libzstd",
         ["lib/common/*.c", "lib/compress/*.c", "lib/decompress/*.c", "programs/*.c"],
         training=["-9", "-c", "training.text"],
-        timing=["-9", "-c", *["timing.text"] * 4],
+        timing=["-9", "-c", "timing.text"],
         flags=[
             "-DZSTD_DISABLE_ASM",
             "-DZSTD_NOBENCH",
@@ -84,7 +86,7 @@ PROGRAMS = (
         "bzip2",
         ["b*.c", "*compress.c", "*table.c", "huffman.c"],
         training=["-c", "training.text"],
-        timing=["-c", *["timing.text"] * 2],
+        timing=["-c", "timing.text"],
         left_out=["bzip2recover.c"],
     ),
 )

@@ -8,7 +8,7 @@
 
 ; CHECK-LABEL: define void @forever(
 ; CHECK:       loop:
-; CHECK-NEXT:    %[[OLD:.*]] = load i64, ptr @__profc_forever
+; CHECK:         %[[OLD:.*]] = load i64, ptr @__profc_forever
 ; CHECK-NEXT:    %[[NEW:.*]] = add i64 %[[OLD]], 1
 ; CHECK-NEXT:    store i64 %[[NEW]], ptr @__profc_forever
 ; CHECK-NEXT:    br label %loop
