@@ -78,6 +78,8 @@ def lint(results: Results, state: Path) -> None:
     tidy = [
         "clang-tidy-22",
         "--quiet",
+        # libstdc++ 12 warns about itself.
+        "--extra-arg=-Wno-deprecated-declarations",
         "--warnings-as-errors=*",
         f"--config-file={tree / '.clang-tidy'}",
         f"--header-filter=/({headers})$",

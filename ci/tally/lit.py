@@ -62,7 +62,11 @@ def clang_tests(tree: Path) -> list[str]:
 
 
 def _known_failures(build: Build) -> list[str]:
-    holds = {"debian": not build.full and not build.source, "root": os.geteuid() == 0}
+    holds = {
+        "quick": not build.full,
+        "debian": not build.full and not build.source,
+        "root": os.geteuid() == 0,
+    }
     lines = (ROOT / "ci/known-failures").read_text().splitlines()
     rows = [line.split() for line in lines if line and not line.startswith("#")]
     return [test for when, test in rows if holds[when]]
@@ -126,6 +130,7 @@ def run_tests(results: Results, build: Build, tests: Sequence[str]) -> None:
                 *paths,
             ],
             stdin=subprocess.DEVNULL,
+            cwd=build.state / "llvm-build",
         )
         text = report.read()
     if not text:

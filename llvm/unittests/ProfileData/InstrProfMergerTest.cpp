@@ -297,7 +297,7 @@ private:
 
   uint64_t count() {
     if (Extreme && oneIn(150))
-      return oneIn(2) ? ~below(4) : 1ULL << (50 + below(14));
+      return oneIn(2) ? getInstrMaxCountValue() : 1ULL << (50 + below(14));
     return below(oneIn(2) ? 3 : 1000);
   }
 
@@ -316,6 +316,9 @@ private:
       const bool Ran = oneIn(2);
       for (uint64_t &Count : F.Record.Counts)
         Count = Bytes ? (Ran && oneIn(2) ? 0 : 0xFF) : Ran ? count() : 0;
+      if (Extreme && !Bytes && oneIn(300))
+        F.Record.Counts[timestampSize(Program)] =
+            InstrProfRecord::HotFunctionVal;
       for (uint8_t &Byte : F.Record.BitmapBytes)
         Byte = Ran << below(8);
       for (uint32_t Kind = IPVK_First; Kind <= IPVK_Last; ++Kind)

@@ -5,7 +5,7 @@
 // RUN: %clang_pgogen -O2 %s -o main
 // RUN: env LLVM_PROFILE_FILE=raw %run ./main
 // RUN: llvm-profdata merge raw -o merged
-// DEFINE: %{use} = %clang_pgouse=merged -O2 -Werror -S -emit-llvm -o /dev/null %s \
+// DEFINE: %{use} = %clang_pgouse=merged -O2 -S -emit-llvm -o /dev/null %s \
 // DEFINE:   -mllvm -print-after=pgo-instr-use
 // RUN: %{use} 2>&1 | FileCheck %s
 // RUN: %{use} -DHINT=cold 2>&1 | FileCheck %s

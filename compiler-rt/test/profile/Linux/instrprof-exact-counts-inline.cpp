@@ -9,7 +9,7 @@
 // RUN: llvm-profdata show --function=shared merged | FileCheck %s --check-prefix=SHOW
 // SHOW: Functions shown: 2
 
-// DEFINE: %{use} = %clangxx_pgouse=merged -O2 -S -emit-llvm -o /dev/null %s \
+// DEFINE: %{use} = %clangxx -fprofile-use=merged -O2 -S -emit-llvm -o /dev/null %s \
 // DEFINE:   -mllvm -disable-preinline -mllvm -print-after=pgo-instr-use
 // RUN: %{use} 2>&1 | FileCheck %s
 // RUN: %{use} -DFIRST 2>&1 | FileCheck %s

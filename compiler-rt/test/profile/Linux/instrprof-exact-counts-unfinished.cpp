@@ -7,7 +7,7 @@
 // DEFINE: %{check} = rm -rf raw && \
 // DEFINE:   %clangxx_pgogen=raw %{generate} %{flags} -o main && \
 // DEFINE:   %{expect} %run ./main && llvm-profdata merge raw -o merged && \
-// DEFINE:   %clangxx_pgouse=merged %{flags} -S -emit-llvm -o /dev/null \
+// DEFINE:   %clangxx -fprofile-use=merged %{flags} -S -emit-llvm -o /dev/null \
 // DEFINE:     -mllvm -print-after=pgo-instr-use 2>&1 | FileCheck %s
 
 // REDEFINE: %{flags} = -O2 -std=c++20 -pthread %s -DEND=blocked
@@ -72,16 +72,16 @@ static void spin() {
   }
 }
 
-inline void blocked() { startThread<block>(); }
-inline void spinning() { startThread<spin>(); }
-inline void exited() { pthread_join(startThread<quit>(), nullptr); }
-inline void cancelled() {
+static void blocked() { startThread<block>(); }
+static void spinning() { startThread<spin>(); }
+static void exited() { pthread_join(startThread<quit>(), nullptr); }
+static void cancelled() {
   pthread_t Thread = startThread<block>();
   pthread_cancel(Thread);
   pthread_join(Thread, nullptr);
 }
 
-inline void killed() {
+static void killed() {
   // The loop runs into a page that it may not write to.
   long Page = sysconf(_SC_PAGESIZE);
   char *Guard = (char *)mmap(nullptr, 2 * Page, PROT_READ | PROT_WRITE,
@@ -108,7 +108,7 @@ struct Task {
 } // namespace
 // NOLINTEND(readability-identifier-naming)
 
-inline Task coroutine() {
+static Task coroutine() {
   for (int I = 0; I < 5000; ++I) {
     if (I % 4 == 0)
       Other = 1;
@@ -118,7 +118,7 @@ inline Task coroutine() {
   }
 }
 
-inline void suspended() {
+static void suspended() {
   Task T = coroutine();
   for (int I = 0; I < 1000; ++I)
     T.Handle.resume();

@@ -43,10 +43,11 @@
 // RUN: %{compare}
 // REDEFINE: %{read} = --debug-file-directory=. --correlate=binary
 // RUN: %{compare}
-// REDEFINE: %{flags} = -fprofile-generate -mllvm -profile-correlate=debug-info
+// REDEFINE: %{flags} = -fprofile-generate -mllvm -disable-vp -mllvm -profile-correlate=debug-info
 // REDEFINE: %{read} = --debug-info=main
 // RUN: %{compare}
 
+// NOLINTBEGIN(misc-use-internal-linkage)
 struct Shape {
   virtual int sides() const = 0;
 };
@@ -56,6 +57,7 @@ struct Triangle : Shape {
 struct Square : Shape {
   int sides() const override { return 4; }
 };
+// NOLINTEND(misc-use-internal-linkage)
 
 int main(int Argc, char **) {
   Triangle T;

@@ -70,7 +70,12 @@ static SmallVector<unsigned> chooseArcs(const FlowGraph &Graph,
     else
       Trees.unionSets(A.From, A.To);
   }
-  sort(Counted);
+  // As with CFGMST, the hottest come first, after an entry that was asked for.
+  auto Rank = [&](unsigned Index) {
+    return std::tuple(!CountEntry || Index != FlowGraph::EntryArc,
+                      ~Arcs[Index].Cost, Index);
+  };
+  sort(Counted, [&](unsigned A, unsigned B) { return Rank(A) < Rank(B); });
   return Counted;
 }
 

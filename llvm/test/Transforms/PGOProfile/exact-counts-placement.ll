@@ -114,9 +114,9 @@ exit:
 ;; Nothing but its own counter shows how hot this loop is.
 ; CHECK-LABEL: define void @forever(
 ; CHECK:       entry:
-; CHECK-NEXT:    call void @llvm.instrprof.increment({{.*}}, i32 2, i32 0)
-; CHECK:       loop:
 ; CHECK-NEXT:    call void @llvm.instrprof.increment({{.*}}, i32 2, i32 1)
+; CHECK:       loop:
+; CHECK-NEXT:    call void @llvm.instrprof.increment({{.*}}, i32 2, i32 0)
 define void @forever() {
 entry:
   br label %loop
