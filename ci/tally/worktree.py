@@ -141,7 +141,8 @@ class WorkTree:
                 f"{self.path} has work that was not exported, and it has to move.\n"
                 "Run `ci/series export`. If patches/ has changed since the work began, "
                 "carry the work over instead, and then run this again:\n"
-                f"  git -C {self.path} rebase --autostash --onto {WANTED} {SYNCED} tally"
+                f"  git -C {self.path} rebase --autostash "
+                f"--onto {WANTED} {SYNCED} tally"
             )
 
     def apply(self, series: Sequence[Patch], base: str) -> None:

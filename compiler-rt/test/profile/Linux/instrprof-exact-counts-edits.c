@@ -13,9 +13,17 @@
 
 // So is one that was made without exact counts.
 // RUN: %clang_pgogen -O2 -mllvm -pgo-exact-counts=false %s -o main
-// RUN: env LLVM_PROFILE_FILE=raw %run ./main
-// RUN: llvm-profdata merge raw -o merged
+// RUN: env LLVM_PROFILE_FILE=old %run ./main
+// RUN: llvm-profdata merge old -o merged
 // RUN: %{use} 2>&1 | FileCheck %s
+
+// The two kinds add up.
+// RUN: llvm-profdata merge raw old -o merged
+// RUN: %{use} 2>&1 | FileCheck %s --check-prefix=BOTH
+// BOTH:     define {{.*}} @work({{.*}} !prof ![[ENTRY:[0-9]+]]
+// BOTH:     br i1 {{.*}} !prof ![[WEIGHTS:[0-9]+]]
+// BOTH-DAG: ![[ENTRY]] = !{!"function_entry_count", i64 2000}
+// BOTH-DAG: ![[WEIGHTS]] = !{!"branch_weights", i32 200, i32 1800}
 
 // CHECK:     define {{.*}} @work({{.*}} !prof ![[ENTRY:[0-9]+]]
 // CHECK:     br i1 {{.*}} !prof ![[WEIGHTS:[0-9]+]]

@@ -16,6 +16,8 @@
 
 // CHECK:     define {{.*}} @_Z6sharedi({{.*}} !prof ![[ENTRY:[0-9]+]]
 // CHECK:     br i1 {{.*}} !prof ![[WEIGHTS:[0-9]+]]
+// CHECK:     select i1 {{.*}} !prof ![[SELECT:[0-9]+]]
+// CHECK-DAG: ![[SELECT]] = !{!"branch_weights", i32 110, i32 990}
 // CHECK-DAG: ![[ENTRY]] = !{!"function_entry_count", i64 1100}
 // CHECK-DAG: ![[WEIGHTS]] = !{!"branch_weights", i32 275, i32 825}
 
@@ -29,18 +31,23 @@ inline void shared(int I) {
     callee();
 }
 
+inline int oneBlock(int I) {
+  callee();
+  return I % 10 == 0 ? 3 : 77;
+}
+
 #ifdef FIRST
 static volatile int Sink;
 void callee() { Sink = 1; }
 void first() {
   for (int I = 0; I < 100; ++I)
-    shared(I);
+    shared(I), oneBlock(I);
 }
 #else
 int main() {
   first();
   for (int I = 0; I < 1000; ++I)
-    shared(I);
+    shared(I), oneBlock(I);
   return 0;
 }
 #endif

@@ -23,11 +23,15 @@ bool llvm::isDeclaredToReturnNormally(const Function &F) {
          !F.hasFnAttribute(Attribute::ReturnsTwice);
 }
 
+static bool clobbersMemory(const InlineAsm &Asm) {
+  return Asm.getConstraintString().contains("~{memory}");
+}
+
 /// A system call has to clobber memory. Alignment directives, optimization
 /// barriers and arithmetic either do not, or are empty.
 static bool isEscape(const InlineAsm &Asm) {
-  return Asm.canThrow() || (!Asm.getAsmString().trim().empty() &&
-                            Asm.getConstraintString().contains("~{memory}"));
+  return Asm.canThrow() ||
+         (!Asm.getAsmString().trim().empty() && clobbersMemory(Asm));
 }
 
 bool llvm::isEscape(const Instruction &I, ReturnsNormallyFn ReturnsNormally) {
@@ -54,13 +58,22 @@ static bool isSharedRead(const Instruction &I) {
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(I);
 }
 
+/// After a barrier, a plain load may see what another thread has written.
+static bool isBarrier(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const auto *Asm =
+      Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return isa<FenceInst>(I) || (Asm && clobbersMemory(*Asm));
+}
+
 SmallVector<const Instruction *> llvm::findPolls(const Function &F) {
-  // Follow each value forward, to see if it is branched on or gets out of
-  // sight. One that only goes to a volatile store, as in `Sink += X`, is not.
-  SmallVector<const Instruction *> Polls;
+  SmallVector<const Instruction *> Polls(
+      make_pointer_range(make_filter_range(instructions(F), isBarrier)));
   if (none_of(instructions(F), isSharedRead))
     return Polls;
 
+  // Find the values that are branched on or get out of sight. One that only
+  // goes to a volatile store, as in `Sink += X`, is neither.
   DenseSet<const Instruction *> Steering;
   SmallVector<const Instruction *> Worklist;
   for (const Instruction &I : instructions(F))

@@ -42,8 +42,9 @@ bool isDeclaredToReturnNormally(const Function &F);
 /// Returns true if \p I is an escape.
 bool isEscape(const Instruction &I, ReturnsNormallyFn ReturnsNormally);
 
-/// Returns the volatile and atomic reads that may steer \p F. A loop with one
-/// may be waiting for another thread when the program ends.
+/// Returns the volatile and atomic reads that may steer \p F, and its memory
+/// barriers. A loop with one may be waiting for another thread when the program
+/// ends.
 SmallVector<const Instruction *> findPolls(const Function &F);
 
 /// Returns the blocks from which control can reach a block that ends the

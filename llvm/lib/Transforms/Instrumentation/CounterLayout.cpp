@@ -102,8 +102,10 @@ static uint64_t hashLayout(const Function &F, uint64_t CFGHash,
 CounterLayout::CounterLayout(Function &F, uint64_t CFGHash, uint32_t Choices)
     : Graph(makeGraph(F, Choices)),
       Counted(chooseArcs(Graph, Choices & CountEntryBit)), Hash(CFGHash) {
-  // One block with one counter counts its entries, whoever instruments it.
-  if (F.size() == 1 && Counted.size() == 1)
+  // One block with one counter counts its entries, whoever instruments it. Keep
+  // its hash, unless a file that knows less of the callees would need more.
+  if (F.size() == 1 && Counted.size() == 1 &&
+      (Graph.getNumNodes() == 1 || getFirstCallees(F).empty()))
     return;
   Hash = (CFGHash & ~NamedInstrProfRecord::FUNC_HASH_MASK) |
          uint64_t(Choices) << CheckBits |
@@ -201,14 +203,20 @@ static uint64_t getTotal(ArrayRef<uint64_t> Counts) {
   return std::min(Total, getInstrMaxCountValue());
 }
 
+void ExactProfile::add(InstrProfRecord Other) {
+  // An overflow saturates, and there is no file to blame for it.
+  Record.merge(Other, /*Weight=*/1, [](instrprof_error) {});
+  Record.sortValueData();
+}
+
 std::optional<ExactProfile>
 ExactProfile::read(Function &F, uint64_t CFGHash, unsigned NumSelects,
                    ArrayRef<NamedInstrProfRecord> Records) {
   std::optional<ExactProfile> Result;
-  uint64_t CFGTotal = 0;
+  const NamedInstrProfRecord *FromMST = nullptr;
   for (const NamedInstrProfRecord &Record : Records) {
     if (Record.Hash == CFGHash) {
-      CFGTotal = getTotal(Record.Counts);
+      FromMST = &Record;
       continue;
     }
     std::optional<CounterLayout> Layout =
@@ -226,15 +234,23 @@ ExactProfile::read(Function &F, uint64_t CFGHash, unsigned NumSelects,
       return ExactProfile{FlowCounts(), std::move(Common)};
     Common.Counts.front() = getTotal(Counters);
 
-    if (Result) {
-      Result->Record.merge(Common, /*Weight=*/1, [](instrprof_error) {});
-      Result->Record.sortValueData();
-    } else {
+    if (Result)
+      Result->add(std::move(Common));
+    else
       Result = ExactProfile{FlowCounts(), std::move(Common)};
-    }
     Layout->addCounts(Counters, Result->Flow);
   }
-  if (Result && getTotal(Result->Record.Counts) < CFGTotal)
+  if (!Result || !FromMST || FromMST->Counts.size() <= NumSelects ||
+      !getTotal(FromMST->Counts))
+    return Result;
+  if (!getTotal(Result->Record.Counts) ||
+      FromMST->getCountPseudoKind() != InstrProfRecord::NotPseudo)
     return std::nullopt;
+
+  std::vector<uint64_t> &Counts = Result->Record.Counts;
+  Counts.front() = 0;
+  Counts.insert(Counts.begin(), FromMST->Counts.size() - Counts.size(), 0);
+  Result->add(*FromMST);
+  Result->HasMSTCounts = true;
   return Result;
 }

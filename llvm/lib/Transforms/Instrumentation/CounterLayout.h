@@ -68,14 +68,18 @@ private:
 /// What a profile says about a function that had a CounterLayout.
 struct ExactProfile {
   FlowCounts Flow;
-  /// The value data. Its counts are the total of the layout's counters, and
+  /// The value data. Its counts are the total of the layouts' counters, and
   /// then the counters of the selects.
   NamedInstrProfRecord Record;
+  /// If set, some runs were instrumented by CFGMST. Record has their counters
+  /// in place of the total, and what follows from those is not in Flow.
+  bool HasMSTCounts = false;
+
+  void add(InstrProfRecord Other);
 
   /// Adds up those of \p Records that fit \p F. There can be several, as a
   /// header's function is laid out by what each file knows of its callees.
-  /// Returns nothing if none fits, or if the one for \p CFGHash has counted
-  /// more.
+  /// Returns nothing if the record for \p CFGHash is all there is to use.
   static std::optional<ExactProfile>
   read(Function &F, uint64_t CFGHash, unsigned NumSelects,
        ArrayRef<NamedInstrProfRecord> Records);

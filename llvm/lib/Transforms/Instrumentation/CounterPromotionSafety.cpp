@@ -18,7 +18,6 @@ using namespace llvm;
 #define DEBUG_TYPE "instrprof"
 
 STATISTIC(NumPinnedLoops, "Number of loops whose counters stay in memory");
-STATISTIC(NumBarriers, "Number of compiler barriers added to such loops");
 
 CounterPromotionSafety::CounterPromotionSafety(
     const Function &F, ReturnsNormallyFn ReturnsNormally, bool Continuous)
@@ -26,23 +25,6 @@ CounterPromotionSafety::CounterPromotionSafety(
   for (const Instruction &I : instructions(F))
     if (isEscape(I, ReturnsNormally))
       Hazards.push_back(&I);
-}
-
-/// Returns true if later passes must assume that \p I reads the counters. A
-/// function with a body may yet be inlined, or be given attributes.
-static bool isOpaqueCall(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call ||
-      !isRefSet(Call->getMemoryEffects().getModRef(IRMemLocation::Other)))
-    return false;
-  const Function *Callee = Call->getCalledFunction();
-  return !Callee || Callee->isDeclaration();
-}
-
-static void insertWithParents(SmallPtrSetImpl<const Loop *> &Loops,
-                              const Loop *L) {
-  while (L && Loops.insert(L).second)
-    L = L->getParentLoop();
 }
 
 /// Makes all of memory be up to date at the head of \p L, without any code.
@@ -56,23 +38,22 @@ static void insertCompilerBarrier(const Loop &L) {
       .CreateCall(InlineAsm::get(FunctionType::get(Builder.getVoidTy(), false),
                                  "", "~{memory}", /*hasSideEffects=*/true))
       ->setDoesNotThrow();
-  ++NumBarriers;
 }
 
 SmallPtrSet<const Loop *, 8>
 CounterPromotionSafety::pinCounters(LoopInfo &LI) const {
-  SmallPtrSet<const Loop *, 8> Pinned, Opaque;
+  SmallPtrSet<const Loop *, 8> Pinned;
   for (const Instruction *I : Hazards) {
     const Loop *L = LI.getLoopFor(I->getParent());
-    insertWithParents(Pinned, L);
-    if (isOpaqueCall(*I))
-      insertWithParents(Opaque, L);
+    while (L && Pinned.insert(L).second)
+      L = L->getParentLoop();
   }
 
   for (const Loop *L : LI.getLoopsInReverseSiblingPreorder()) {
     if (Continuous || L->hasNoExitBlocks())
       Pinned.insert(L);
-    if (Pinned.contains(L) && !Opaque.contains(L))
+    // A call is not enough to stop LICM, since LTO may yet inline it.
+    if (Pinned.contains(L))
       insertCompilerBarrier(*L);
   }
   NumPinnedLoops += Pinned.size();

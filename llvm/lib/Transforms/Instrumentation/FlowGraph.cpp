@@ -70,11 +70,19 @@ static Instruction *getTop(BasicBlock &BB) {
   return It == BB.end() ? nullptr : &*It;
 }
 
+/// Once a coroutine is suspended or has passed control to another, nothing may
+/// run before it returns.
+static bool suspendsCoroutine(const Instruction &Term, const BasicBlock &Dest) {
+  if (const auto *Invoke = dyn_cast<InvokeInst>(&Term))
+    return Invoke->getIntrinsicID() == Intrinsic::coro_await_suspend_handle &&
+           Invoke->getNormalDest() == &Dest;
+  return isPresplitCoroSuspendExitEdge(*Term.getParent(), Dest);
+}
+
 static std::optional<FlowGraph::Site> getEdgeSite(Instruction &Term,
                                                   unsigned Successor) {
   BasicBlock &Dest = *Term.getSuccessor(Successor);
-  // Once a coroutine is suspended, nothing may run before it returns.
-  if (!getTop(Dest) || isPresplitCoroSuspendExitEdge(*Term.getParent(), Dest))
+  if (!getTop(Dest) || suspendsCoroutine(Term, Dest))
     return std::nullopt;
   if (Dest.getSinglePredecessor())
     return FlowGraph::Site{getTop(Dest), std::nullopt};
@@ -148,7 +156,7 @@ private:
         if (getEdgeSite(Term, Index))
           continue;
         P.CutAtEnd = true;
-        cutAtTop(Dest, /*Probe=*/!isPresplitCoroSuspendExitEdge(*B.BB, *Dest));
+        cutAtTop(Dest, /*Probe=*/!suspendsCoroutine(Term, *Dest));
       }
     }
   }
@@ -171,6 +179,10 @@ private:
     if (B.ProbedAtTop)
       AddProbe(Top);
     for (Instruction &I : *B.BB) {
+      // Edges without a counter share what got this far and took no other.
+      if (P.CutAtEnd && I.isTerminator() &&
+          !isa<CatchSwitchInst, SwitchInst>(I))
+        AddProbe(&I);
       if (isEscape(I, ReturnsNormally)) {
         P.HasEscape = true;
         P.CutAtEnd |= I.isTerminator();
@@ -376,5 +388,7 @@ void FlowGraph::addCounts(ArrayRef<uint64_t> Flow, FlowCounts &Counts) const {
       In[Dest] += Share;
       Left -= Share;
     }
+    if (isa<InvokeInst>(B.BB->getTerminator()) && !B.Edges.front())
+      add(Edges.front(), Left);
   }
 }

@@ -19,6 +19,7 @@
 @__profn_body_returns = private constant [1 x i8] c"i"
 @__profn_alignment_directive = private constant [1 x i8] c"j"
 @__profn_volatile_sink = private constant [1 x i8] c"k"
+@__profn_compiler_barrier = private constant [1 x i8] c"y"
 @__profn_polls = private constant [1 x i8] c"z"
 
 declare void @opaque() nounwind
@@ -59,6 +60,7 @@ exit:
 ;; A call that may exit, longjmp, fork or dump the profile.
 ; CHECK-LABEL: define void @opaque_call(
 ; CHECK:       loop:
+; CHECK:         asm sideeffect "", "~{memory}"
 ; CHECK:         store {{.*}} @__profc_opaque_call
 ; CHECK:       exit:
 ; CHECK-NEXT:    ret void
@@ -178,6 +180,27 @@ loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
   call void @llvm.instrprof.increment(ptr @__profn_system_call, i64 0, i32 1, i32 0)
   call void asm sideeffect "syscall", "~{memory}"()
+  %next = add nuw i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %exit
+
+exit:
+  ret void
+}
+
+; CHECK-LABEL: define void @compiler_barrier(
+; CHECK:       loop:
+; CHECK:         store {{.*}} @__profc_compiler_barrier
+; CHECK:       exit:
+; CHECK-NEXT:    ret void
+define void @compiler_barrier(i32 %n, ptr %callee) {
+entry:
+  br label %loop
+
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.instrprof.increment(ptr @__profn_compiler_barrier, i64 0, i32 1, i32 0)
+  call void asm sideeffect "", "~{memory}"()
   %next = add nuw i32 %i, 1
   %more = icmp ult i32 %next, %n
   br i1 %more, label %loop, label %exit
