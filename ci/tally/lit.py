@@ -61,7 +61,8 @@ def clang_tests(tree: Path) -> list[str]:
     ]
 
 
-def _known_failures(build: Build) -> list[str]:
+def _expectations(build: Build) -> list[str]:
+    """The options that give lit the content of ci/known-failures."""
     holds = {
         "quick": not build.full,
         "debian": not build.full and not build.source,
@@ -69,7 +70,11 @@ def _known_failures(build: Build) -> list[str]:
     }
     lines = (ROOT / "ci/known-failures").read_text().splitlines()
     rows = [line.split() for line in lines if line and not line.startswith("#")]
-    return [test for when, test in rows if holds[when]]
+    tests = [test for when, test in rows if holds[when]]
+    return [
+        "--xfail=" + ";".join(test for test in tests if test[0] != "!"),
+        "--xfail-not=" + ";".join(test[1:] for test in tests if test[0] == "!"),
+    ]
 
 
 def _inputs(build_folder: Path, target: str) -> list[str]:
@@ -126,7 +131,7 @@ def run_tests(results: Results, build: Build, tests: Sequence[str]) -> None:
                 build.state / "llvm-build/bin/llvm-lit",
                 "-sv",
                 f"--output={report.name}",
-                f"--xfail={';'.join(_known_failures(build))}",
+                *_expectations(build),
                 *paths,
             ],
             stdin=subprocess.DEVNULL,
