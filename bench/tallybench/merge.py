@@ -68,8 +68,7 @@ def _row(setup: Setup, case: Case, scratch: Path) -> list[str]:
         for name, tool in tools.items()
     }
     commands["cat"] = ("sh", "-c", 'exec cat "$@" >/dev/null', "sh", *files)
-    large = case.functions * case.files > 5_000_000
-    costs = compare(commands, scratch, min(setup.repeat, 3) if large else setup.repeat)
+    costs = compare(commands, scratch, setup.repeat)
 
     tally, stock = costs["tally"], costs.get("stock")
     if stock and not filecmp.cmp(scratch / "tally", scratch / "stock", shallow=False):
