@@ -4,10 +4,16 @@ import argparse
 from pathlib import Path
 
 from tally.common import ROOT, Failure, lock_cache, run, run_main
-from tallybench import merge, pgo, printf
+from tallybench import merge, pgo, printf, short_runs, training
 from tallybench.measure import Setup
 
-BENCHMARKS = {"merge": merge.main, "pgo": pgo.main, "printf": printf.main}
+BENCHMARKS = {
+    "merge": merge.main,
+    "exit": short_runs.main,
+    "training": training.main,
+    "pgo": pgo.main,
+    "printf": printf.main,
+}
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import statistics
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -37,23 +38,39 @@ def run_all(commands: Iterable[Command], cwd: Path) -> None:
         list(pool.map(lambda command: run(*command, cwd=cwd), commands))
 
 
+def children_seconds() -> float:
+    """The CPU time of all the commands that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(command: Command, cwd: Path) -> Cost:
     """The CPU time, user and system on all threads, and the peak resident memory."""
     with tempfile.NamedTemporaryFile("r") as peak:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        start = children_seconds()
         # A child of this process would start out with our own peak.
         run("/usr/bin/time", "-f%M", "-o", peak.name, *command, cwd=cwd)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        return Cost(seconds, int(peak.read()) / 1024)
+        return Cost(children_seconds() - start, int(peak.read()) / 1024)
 
 
-def compare(commands: Mapping[str, Command], cwd: Path, rounds: int) -> dict[str, Cost]:
-    """Each command's best time. They take turns, so that drift hits all alike."""
-    costs = [
+def take_turns(
+    commands: Mapping[str, Command], cwd: Path, rounds: int
+) -> list[dict[str, Cost]]:
+    """Run the commands in turn, so that drift hits all alike."""
+    return [
         {name: measure(command, cwd) for name, command in commands.items()}
         for _ in range(rounds)
     ]
+
+
+def median_ratio(rounds: Sequence[Mapping[str, Cost]], name: str, base: str) -> float:
+    """Runs that are moments apart see the same load on a shared host."""
+    return statistics.median(r[name].seconds / r[base].seconds for r in rounds)
+
+
+def compare(commands: Mapping[str, Command], cwd: Path, rounds: int) -> dict[str, Cost]:
+    """Each command's best time."""
+    costs = take_turns(commands, cwd, rounds)
     return {
         name: min((each[name] for each in costs), key=lambda cost: cost.seconds)
         for name in commands

@@ -27,6 +27,10 @@ class Program:
     flags: Sequence[str] = ()
     drivers: Sequence[Path] = ()
     left_out: Sequence[str] = ()
+    # Whether all but its one driver is a shared library.
+    shared: bool = False
+    # The arguments for timing it on two threads.
+    threaded: Sequence[str] = ()
 
     def tree(self) -> Path:
         folder = workloads() / self.package
@@ -66,8 +70,10 @@ PROGRAMS = (
         "libzstd",
         ["lib/common/*.c", "lib/compress/*.c", "lib/decompress/*.c", "programs/*.c"],
         training=["-9", "-c", "training.text"],
-        timing=["-9", "-c", "timing.text"],
+        timing=["-9", "--single-thread", "--no-asyncio", "-c", "timing.text"],
+        threaded=["-9", "-T2", "--zstd=wlog=18", "-c", "timing.text"],
         flags=[
+            "-DZSTD_MULTITHREAD",
             "-DZSTD_DISABLE_ASM",
             "-DZSTD_NOBENCH",
             "-DZSTD_NODICT",
@@ -88,6 +94,27 @@ PROGRAMS = (
         training=["-c", "training.text"],
         timing=["-c", "timing.text"],
         left_out=["bzip2recover.c"],
+    ),
+)
+
+# Programs that the instrumentation was not tuned on.
+UNTUNED = (
+    Program(
+        "yaml-cpp",
+        "yaml-cpp",
+        ["src/*.cpp"],
+        training=["training.text"],
+        timing=["timing.text"],
+        drivers=[INPUTS / "yaml.cpp"],
+    ),
+    Program(
+        "JsonCpp, shared",
+        "libjsoncpp",
+        ["src/lib_json/*.cpp"],
+        training=["training.text"],
+        timing=["timing.text"],
+        drivers=[INPUTS / "json.cpp"],
+        shared=True,
     ),
 )
 
