@@ -36,7 +36,7 @@ def _row(setup: Setup, programs: list[Path], percent: str) -> list[str]:
         for seed in range(setup.repeat * RUNS_PER_REPEAT)
     ]
     # The mean counts the first runs too, which create and check the file.
-    stock, tally = map(statistics.mean, zip(*rounds, strict=True))
+    stock, tally = map(statistics.fmean, zip(*rounds, strict=True))
     return [f"{stock * 1000:.2f} ms", f"{tally * 1000:.2f} ms", f"{tally / stock:.2f}"]
 
 

@@ -10,3 +10,5 @@ include("${CMAKE_SOURCE_DIR}/../cmake/Modules/LLVMVersion.cmake")
 set(PACKAGE_VERSION
   "${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}.${LLVM_VERSION_PATCH}"
   CACHE STRING "")
+# For clang-tidy.
+tally_option(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -20,6 +20,9 @@ import subprocess
 import sys
 from functools import cache
 
+# Assertions change the layout of a class that these share with Debian's objects.
+WITHOUT_ASSERTIONS = ("/CoverageMappingGen.cpp",)  # mcdc::TVIdxBuilder
+
 
 @cache
 def read(path: str) -> bytes | None:
@@ -106,7 +109,8 @@ def main() -> int:
     root, reference, *command = sys.argv[1:]
     comparison = Comparison(root, reference)
     also_read = [__file__]
-    if not comparison.same_file(command[command.index("-c") + 1]):
+    source = command[command.index("-c") + 1]
+    if not comparison.same_file(source) and not source.endswith(WITHOUT_ASSERTIONS):
         switch = root + "/assertions"
         also_read.append(switch)
         if (read(switch) or b"").strip() == b"ON":

@@ -96,5 +96,6 @@ def lint(results: Results, state: Path) -> None:
             how = [f"-p={state / build}-build"]
         commands[f"clang-tidy {path}"] = [*tidy, file, *how]
     for file in own_c:
-        commands[f"clang-tidy {file.relative_to(ROOT)}"] = [*tidy, file, "--"]
+        how = ["--", "-isystem/usr/include/jsoncpp"]
+        commands[f"clang-tidy {file.relative_to(ROOT)}"] = [*tidy, file, *how]
     _run_all(results, commands)

@@ -33,6 +33,8 @@ static void forEachCall(const Stmt *S,
 std::optional<CallCounterKeys>
 CodeGen::getCallCounterKeys(const CallExpr *Call) {
   // The call itself may have a counter already, as an operand of && or ||.
+  if (const auto *Member = dyn_cast<MemberExpr>(Call->getCallee()))
+    return CallCounterKeys{Member, Member->getBase()};
   const auto *Decay = dyn_cast<ImplicitCastExpr>(Call->getCallee());
   if (!Decay || Decay->getCastKind() != CK_FunctionToPointerDecay)
     return std::nullopt;
@@ -47,9 +49,12 @@ void CodeGen::forEachCallCounterKeys(
   });
 }
 
-static bool isFork(const FunctionDecl *FD) {
+/// A wrapper that cannot be seen mostly says what it is, as xfork does. A wrong
+/// guess costs two counters.
+static bool isNamedLikeFork(const FunctionDecl *FD) {
   return FD && FD->getIdentifier() &&
-         llvm::is_contained(ForkNames, FD->getName()) && FD->isExternC();
+         (FD->getName().contains_insensitive("fork") ||
+          FD->getName().contains_insensitive("daemoni"));
 }
 
 static bool isForkReferenced(ASTContext &Ctx) {
@@ -60,6 +65,14 @@ static bool isForkReferenced(ASTContext &Ctx) {
   });
 }
 
+bool CodeGen::hasCallCounters(const Stmt *S,
+                              llvm::function_ref<bool(const Stmt *)> IsKey) {
+  bool Found = false;
+  forEachCallCounterKeys(
+      S, [&](CallCounterKeys Keys) { Found |= IsKey(Keys.Calls); });
+  return Found;
+}
+
 RepeatedReturnFinder::RepeatedReturnFinder(ASTContext &Ctx, bool SeeWrappers)
     : SeeWrappers(SeeWrappers && isForkReferenced(Ctx)) {}
 
@@ -67,7 +80,7 @@ bool RepeatedReturnFinder::mayReturnTwice(const CallExpr *Call) {
   const FunctionDecl *Callee = Call->getDirectCallee();
   if (!Callee || !getCallCounterKeys(Call))
     return false;
-  if (Callee->hasAttr<ReturnsTwiceAttr>() || isFork(Callee))
+  if (Callee->hasAttr<ReturnsTwiceAttr>() || isNamedLikeFork(Callee))
     return true;
   if (!SeeWrappers)
     return false;
@@ -75,7 +88,7 @@ bool RepeatedReturnFinder::mayReturnTwice(const CallExpr *Call) {
   bool &Forks = It->second;
   if (IsNew)
     forEachCall(Callee->getBody(), [&](const CallExpr *Inner) {
-      Forks |= isFork(Inner->getDirectCallee());
+      Forks |= isNamedLikeFork(Inner->getDirectCallee());
     });
   return Forks;
 }

@@ -54,6 +54,10 @@ std::optional<CallCounterKeys> getCallCounterKeys(const CallExpr *Call);
 void forEachCallCounterKeys(const Stmt *S,
                             llvm::function_ref<void(CallCounterKeys)> Fn);
 
+/// Returns true if a call in \p S has counters, given a test for their keys.
+bool hasCallCounters(const Stmt *S,
+                     llvm::function_ref<bool(const Stmt *)> IsKey);
+
 /// Decides which of one function's calls need counters.
 class RepeatedReturnFinder {
 public:

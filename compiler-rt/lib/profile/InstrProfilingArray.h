@@ -13,8 +13,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_ARRAY_H
-#define PROFILE_INSTRPROFILING_ARRAY_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGARRAY_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGARRAY_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -44,4 +44,4 @@ static inline uint64_t lprofAlignTo(uint64_t Value, uint64_t Alignment) {
   return (Value + Alignment - 1) / Alignment * Alignment;
 }
 
-#endif // PROFILE_INSTRPROFILING_ARRAY_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGARRAY_H

@@ -12,8 +12,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_CONTINUOUS_H
-#define PROFILE_INSTRPROFILING_CONTINUOUS_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGCONTINUOUS_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGCONTINUOUS_H
 
 #include <stdint.h>
 
@@ -31,4 +31,4 @@ void lprofDrainCounters(void);
 /// that are running change files too. Otherwise they finish in the old one.
 void lprofSetReplaceMapping(int Replace);
 
-#endif // PROFILE_INSTRPROFILING_CONTINUOUS_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGCONTINUOUS_H

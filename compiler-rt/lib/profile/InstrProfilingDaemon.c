@@ -27,7 +27,8 @@
 // A program that starts the runtime itself need not link the file handling.
 COMPILER_RT_VISIBILITY COMPILER_RT_WEAK void lprofBeforeImmediateExit(void) {}
 
-COMPILER_RT_WEAK int daemon(int KeepDirectory, int KeepStreams) {
+COMPILER_RT_VISIBILITY COMPILER_RT_WEAK int daemon(int KeepDirectory,
+                                                   int KeepStreams) {
   pid_t Child = fork();
   if (Child > 0) {
     lprofBeforeImmediateExit();

@@ -52,15 +52,21 @@ COMPILER_RT_VISIBILITY int lprofIsExecutable(void) {
   return lprofInRange(lprofGetImageRange(), getauxval(AT_ENTRY));
 }
 
-// NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage)
-COMPILER_RT_VISIBILITY COMPILER_RT_WEAK void
-__llvm_profile_resolve_addresses(void) {}
-/// Tells that function not to run at start-up.
-COMPILER_RT_VISIBILITY const char __llvm_profile_resolves_on_demand = 1;
-// NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)
+/// Keeps the compiler's constructor from resolving the addresses at start-up.
+// NOLINTNEXTLINE(readability-identifier-naming,misc-use-internal-linkage)
+COMPILER_RT_VISIBILITY char __llvm_profile_resolves_on_demand = 1;
 
 COMPILER_RT_VISIBILITY void lprofResolveAddresses(void) {
-  __llvm_profile_resolve_addresses();
+  for (const __llvm_profile_data *Data = __llvm_profile_begin_data(),
+                                 *End = __llvm_profile_end_data();
+       Data < End; ++Data) {
+    uintptr_t Stored = (uintptr_t)Data->FunctionPointer;
+    if (!lprofIsUnresolved(Stored))
+      continue;
+    uintptr_t Address = (uintptr_t)Data + (Stored ^ 1ULL << 63);
+    memcpy((void *)(uintptr_t)&Data->FunctionPointer, &Address,
+           sizeof(Address));
+  }
 }
 
 static uint64_t hashBytes(uint64_t Hash, const char *Bytes, size_t Size) {

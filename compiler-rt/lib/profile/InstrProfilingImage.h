@@ -12,8 +12,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_IMAGE_H
-#define PROFILE_INSTRPROFILING_IMAGE_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGIMAGE_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGIMAGE_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -36,8 +36,8 @@ int lprofIsExecutable(void);
 uint64_t lprofGetBuildSignature(void);
 
 /// To spare the loader a relocation for each function, the compiler may store
-/// its address as an offset, with the top bit flipped. It then also provides a
-/// function that makes addresses of them.
+/// its distance from the data record, with the top bit flipped, in place of its
+/// address. This makes addresses of them.
 void lprofResolveAddresses(void);
 
 static inline int lprofIsUnresolved(uint64_t FunctionPointer) {
@@ -49,4 +49,4 @@ static inline uint64_t lprofMix(uint64_t Hash, uint64_t Value) {
   return Hash ^ Hash >> 29;
 }
 
-#endif // PROFILE_INSTRPROFILING_IMAGE_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGIMAGE_H

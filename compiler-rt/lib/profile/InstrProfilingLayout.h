@@ -12,8 +12,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_LAYOUT_H
-#define PROFILE_INSTRPROFILING_LAYOUT_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGLAYOUT_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGLAYOUT_H
 
 #include "InstrProfilingInternal.h"
 #include "InstrProfilingSnapshot.h"
@@ -45,4 +45,4 @@ int lprofHasOwnSections(const char *Profile);
 /// Returns how far this module lies above the run that wrote \p Profile first.
 uintptr_t lprofGetSlide(const char *Profile);
 
-#endif // PROFILE_INSTRPROFILING_LAYOUT_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGLAYOUT_H

@@ -12,8 +12,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_OPEN_H
-#define PROFILE_INSTRPROFILING_OPEN_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGOPEN_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGOPEN_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -56,4 +56,4 @@ int lprofIsMapped(int Fd);
 /// directory, and says so.
 int lprofSetAside(const char *Path);
 
-#endif // PROFILE_INSTRPROFILING_OPEN_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGOPEN_H

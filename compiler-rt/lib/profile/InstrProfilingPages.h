@@ -11,8 +11,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_PAGES_H
-#define PROFILE_INSTRPROFILING_PAGES_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGPAGES_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGPAGES_H
 
 #include <stddef.h>
 
@@ -27,4 +27,4 @@ int lprofVisitWrittenPages(const char *Begin, size_t Size,
 /// Zeroes a private mapping that started out as zeros, and frees its pages.
 void lprofZeroPages(char *Begin, size_t Size);
 
-#endif // PROFILE_INSTRPROFILING_PAGES_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGPAGES_H

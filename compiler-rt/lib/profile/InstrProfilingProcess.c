@@ -22,6 +22,7 @@
 #include <errno.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -51,10 +52,12 @@ typedef struct Process {
   pid_t Id;
   int HasForked;
   int IsExiting;
+  int HasExecutable;
   Module *Modules;
   ProfDirectory StartDirectory;
 } Process;
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): The note refers to it by name.
 COMPILER_RT_VISIBILITY COMPILER_RT_USED Module LprofModule;
 static Module *const This = &LprofModule;
 
@@ -158,34 +161,21 @@ static void startChildModule(void) {
   lprofRenameForChild();
 }
 
-/// Whether this module's handler took the lock for the fork in progress.
-static int LockedForFork;
-
-static void prepareFork(void) {
-  // The child must not inherit a save that is half done.
-  LockedForFork = lprofLockProcess();
-  getProcess()->HasForked = 1;
-}
-
-static void finishFork(void) {
-  if (LockedForFork) {
-    LockedForFork = 0;
-    lprofUnlockProcess();
-  }
-}
+// Holding the lock across the program's own handlers could deadlock. The child
+// drops whatever a save in another thread has half done.
+static void prepareFork(void) { getProcess()->HasForked = 1; }
 
 static void startChild(void) {
   // The first handler does this for all, before any other handler calls them.
   Process *P = getProcess();
   if (P->HasForked) {
     int Error = errno;
-    P->HasForked = 0;
+    P->HasForked = P->Holder = 0;
     P->Id = getpid();
     for (Module *M = P->Modules; M; M = M->Next)
       M->StartChild();
     errno = Error;
   }
-  finishFork();
 }
 
 COMPILER_RT_VISIBILITY void lprofJoinProcess(void) {
@@ -210,12 +200,14 @@ COMPILER_RT_VISIBILITY void lprofJoinProcess(void) {
     lprofGetCurrentDirectory(&P->StartDirectory);
   }
   This->Owner = P;
+  P->HasExecutable |= lprofIsExecutable();
   int IsLocked = lprofLockProcess();
   This->Next = P->Modules;
   P->Modules = This;
   if (IsLocked)
     lprofUnlockProcess();
-  pthread_atfork(prepareFork, finishFork, startChild);
+  pthread_atfork(prepareFork, NULL, startChild);
+  at_quick_exit(lprofBeforeImmediateExit);
   errno = Error;
 }
 
@@ -343,13 +335,15 @@ static int deferSaves(void) {
 __attribute__((destructor(1))) static void finishModule(void) {
   if (This->SavedByExecutable || deferSaves())
     return;
-  if (LprofExtraCounts)
-    LprofExtraCounts->PrepareUnload();
   saveModules(PSR_Exit, NoOthers);
   This->SavesEnabled = 0;
+  // At exit, the executable's destructors come first.
+  int IsDlclose = !lprofIsExecutable() && getProcess()->HasExecutable;
+  if (lprofIsExecutable())
+    getProcess()->HasExecutable = 0;
   leaveProcess();
   if (LprofExtraCounts)
-    LprofExtraCounts->Unload();
+    LprofExtraCounts->Unload(IsDlclose);
 }
 
 #endif // COMPILER_RT_PROFILE_LINUX

@@ -17,8 +17,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_PROCESS_H
-#define PROFILE_INSTRPROFILING_PROCESS_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGPROCESS_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGPROCESS_H
 
 #include "InstrProfilingSave.h"
 
@@ -62,4 +62,4 @@ void lprofRenameForChild(void);
 /// Returns true if the program has given the runtime a stream of its own.
 int lprofHasFileObject(void);
 
-#endif // PROFILE_INSTRPROFILING_PROCESS_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGPROCESS_H

@@ -27,8 +27,8 @@
 typedef struct {
   dev_t Device;
   ino_t Inode;
-  /// The least size that the file has while it holds that.
-  uint64_t MinSize;
+  /// Where the profile starts, unless the file is a pipe.
+  uint64_t Offset;
   ProfSnapshot Saved;
 } Receipt;
 
@@ -67,22 +67,30 @@ static Receipt *findReceipt(const struct stat *File) {
 }
 
 /// Takes over \p Saved.
-static void addReceipt(const struct stat *File, uint64_t MinSize,
+static void addReceipt(const struct stat *File, uint64_t Offset,
                        ProfSnapshot *Saved) {
   Receipt *Old = findReceipt(File);
   lprofFreeSnapshot(&Old->Saved);
   memmove(Receipts + 1, Receipts, (Old - Receipts) * sizeof(*Old));
-  Receipts[0] = (Receipt){File->st_dev, File->st_ino, MinSize, *Saved};
+  Receipts[0] = (Receipt){File->st_dev, File->st_ino, Offset, *Saved};
   *Saved = (ProfSnapshot){0};
 }
 
 /// Returns what the first \p Size bytes of a file have of this run, or null.
 static const ProfSnapshot *getSaved(const struct stat *File, uint64_t Size) {
   const Receipt *R = findReceipt(File);
-  return R->Device == File->st_dev && R->Inode == File->st_ino &&
-                 Size >= R->MinSize
-             ? &R->Saved
-             : NULL;
+  if (R->Device != File->st_dev || R->Inode != File->st_ino)
+    return NULL;
+  return Size == UINT64_MAX || Size > R->Offset ? &R->Saved : NULL;
+}
+
+/// Returns true if a new run has emptied a file without %m, and filled it
+/// again.
+static int wasReplaced(int Fd, const struct stat *File) {
+  __llvm_profile_header Header;
+  return pread(Fd, &Header, sizeof(Header), findReceipt(File)->Offset) ==
+             sizeof(Header) &&
+         memcmp(&Header, &lprofGetLayout()->Header, sizeof(Header));
 }
 
 /// Checks only the start. Walking all the profiles in a file before each append
@@ -96,17 +104,19 @@ static int startsLikeProfile(int Fd) {
 
 /// Writes to \p Stream if it is set, and else to the locked regular file \p Fd.
 static int store(Job *J, int Fd, FILE *Stream) {
-  struct stat File = {0};
+  // A stream need not have a file.
+  struct stat File = {.st_ino = (uintptr_t)Stream};
   if (Fd >= 0 && fstat(Fd, &File))
     return -1;
   // A program may rewind its stream in order to replace the profile.
   uint64_t Offset = Stream ? (uint64_t)ftello(Stream) : (uint64_t)File.st_size;
-  const ProfSnapshot *Saved = Fd >= 0 ? getSaved(&File, Offset) : NULL;
+  const ProfSnapshot *Saved = getSaved(&File, Offset);
+  if (Saved && !Stream && !J->To.Merge && wasReplaced(Fd, &File))
+    Saved = NULL;
   ProfSnapshot Difference = {0};
   const ProfSnapshot *New = Saved ? &Difference : &J->Now;
   int Result = Saved ? lprofSubtractSnapshot(&Difference, &J->Now, Saved) : 0;
 
-  uint64_t MinSize = 1;
   int IsKnown = Saved && lprofIsEmptySnapshot(New) && !J->IsContinuous;
   if (!Result && !IsKnown) {
     if (Stream) {
@@ -118,16 +128,14 @@ static int store(Job *J, int Fd, FILE *Stream) {
       Result = lprofAppendProfile(
           Fd, &Offset, J->IsContinuous ? getpagesize() : sizeof(uint64_t), New);
     }
-    if (Offset != UINT64_MAX)
-      MinSize = Offset + lprofGetLayout()->Values;
   }
   lprofFreeSnapshot(&Difference);
   if (Result)
     return Result;
   if (J->IsContinuous)
     return lprofMapCounters(Fd, Offset);
-  if (Fd >= 0 && !IsKnown)
-    addReceipt(&File, MinSize, &J->Now);
+  if (!IsKnown)
+    addReceipt(&File, Offset, &J->Now);
   return 0;
 }
 

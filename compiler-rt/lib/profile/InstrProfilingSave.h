@@ -14,8 +14,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_SAVE_H
-#define PROFILE_INSTRPROFILING_SAVE_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSAVE_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSAVE_H
 
 #include <stdio.h>
 
@@ -50,4 +50,4 @@ void lprofStartFile(const char *Name);
 /// Notes that the counters were reset, so that no file has any of their counts.
 void lprofForgetSaves(void);
 
-#endif // PROFILE_INSTRPROFILING_SAVE_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSAVE_H

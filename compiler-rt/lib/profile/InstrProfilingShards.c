@@ -14,9 +14,9 @@
 #if COMPILER_RT_PROFILE_LINUX
 
 #include "InstrProfilingPages.h"
+#include "InstrProfilingRawMemory.h"
 #include "InstrProfilingShards.h"
 #include <string.h>
-#include <sys/mman.h>
 
 // Being among the sites, each shard has one of these at its own bias.
 COMPILER_RT_VISIBILITY
@@ -48,12 +48,9 @@ static uintptr_t getSpan(size_t *Size) {
 COMPILER_RT_VISIBILITY ProfShard *lprofAddShard(void) {
   size_t Size;
   uintptr_t Begin = getSpan(&Size);
-  void *Copy = mmap(NULL, Size, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (Copy == MAP_FAILED)
+  void *Copy = lprofMapRaw(Size);
+  if (!Copy)
     return NULL;
-  // One increment would take a whole huge page.
-  madvise(Copy, Size, MADV_NOHUGEPAGE);
   ProfShard *Shard = lprofGetShard((uintptr_t)Copy - Begin);
   Shard->Bias = (uintptr_t)Copy - Begin;
   Shard->Next = LprofFirstShard.Next;
@@ -69,7 +66,7 @@ COMPILER_RT_VISIBILITY void lprofRemoveShard(ProfShard *Shard) {
   lprofFreeValueStore(&Shard->Values);
   size_t Size;
   uintptr_t Begin = getSpan(&Size);
-  munmap((void *)(Begin + Shard->Bias), Size);
+  lprofUnmapRaw((void *)(Begin + Shard->Bias), Size);
 }
 
 typedef struct {

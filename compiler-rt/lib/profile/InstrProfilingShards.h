@@ -16,11 +16,10 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_SHARDS_H
-#define PROFILE_INSTRPROFILING_SHARDS_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSHARDS_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSHARDS_H
 
 #include "InstrProfilingValueTables.h"
-#include <pthread.h>
 
 /// An entry of the table in which instrumented code looks for its thread.
 typedef struct ProfThreadSlot {
@@ -33,7 +32,8 @@ typedef struct ProfShard {
   intptr_t Bias;
   /// The thread pointer of the owner, or zero.
   uintptr_t Owner;
-  pthread_t OwnerHandle;
+  /// Its pthread_t, which is an address beside its stack.
+  uintptr_t OwnerHandle;
   /// Where the owner keeps the bias. Either may be null.
   ProfThreadSlot *Slot;
   intptr_t *Cache;
@@ -65,4 +65,4 @@ void lprofAddShardCounters(char *Counters, const ProfShard *Shard);
 /// Leaves the first shard's counters to lprofResetModule.
 void lprofResetShard(ProfShard *Shard);
 
-#endif // PROFILE_INSTRPROFILING_SHARDS_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSHARDS_H

@@ -14,8 +14,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_SNAPSHOT_H
-#define PROFILE_INSTRPROFILING_SNAPSHOT_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSNAPSHOT_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSNAPSHOT_H
 
 #include "InstrProfilingArray.h"
 
@@ -71,9 +71,9 @@ typedef struct ProfExtraCounts {
   void (*Reset)(void);
   /// Resets them in a child of fork.
   void (*StartChild)(void);
-  /// Called before and after the module's last save.
-  void (*PrepareUnload)(void);
-  void (*Unload)(void);
+  /// Called after the module's last save. Unless \p IsUnused, the process may
+  /// be ending instead, and other threads may still run the module's code.
+  void (*Unload)(int IsUnused);
 } ProfExtraCounts;
 
 /// Null if there are none.
@@ -90,4 +90,4 @@ char lprofGetInitialCounterByte(void);
 /// Returns the offset of the bitmap from the counters in a raw profile.
 uint64_t lprofGetBitmapOffset(void);
 
-#endif // PROFILE_INSTRPROFILING_SNAPSHOT_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSNAPSHOT_H

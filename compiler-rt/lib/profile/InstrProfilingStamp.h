@@ -14,8 +14,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_STAMP_H
-#define PROFILE_INSTRPROFILING_STAMP_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTAMP_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTAMP_H
 
 #include <stdint.h>
 
@@ -25,4 +25,4 @@ void lprofStamp(int Fd, uint64_t Key);
 /// none. One changed file in a million appears to have it.
 int64_t lprofGetStampAge(int Fd, uint64_t Key);
 
-#endif // PROFILE_INSTRPROFILING_STAMP_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTAMP_H

@@ -16,6 +16,7 @@
 #include "InstrProfilingStore.h"
 #include "InstrProfilingStoredValues.h"
 #include <errno.h>
+#include <sys/resource.h>
 
 /// The smallest of any target.
 enum { PageSize = 4096 };
@@ -31,6 +32,14 @@ COMPILER_RT_VISIBILITY int lprofWriteAt(int Fd, const void *Data, size_t Size,
       return -1;
   }
   return 0;
+}
+
+COMPILER_RT_VISIBILITY int lprofCheckFileSize(uint64_t Size) {
+  struct rlimit Limit;
+  if (getrlimit(RLIMIT_FSIZE, &Limit) || Size <= Limit.rlim_cur)
+    return 0;
+  errno = EFBIG;
+  return -1;
 }
 
 COMPILER_RT_VISIBILITY void lprofRollBack(int Fd, uint64_t Size) {
@@ -121,6 +130,7 @@ COMPILER_RT_VISIBILITY int lprofAppendProfile(int Fd, uint64_t *Offset,
   ProfArray Values = {0};
   int Failed =
       lprofSerializeValues(&Values, &Snapshot->Values) ||
+      lprofCheckFileSize(Start + L->Values + Values.Size) ||
       lprofAddHiddenSpace(Fd, Start, Start + L->Values + Values.Size) ||
       writeBody(&S, Snapshot, &Values) ||
       lprofWriteAt(Fd, &L->Header, sizeof(L->Header), Start);

@@ -24,8 +24,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_STORE_H
-#define PROFILE_INSTRPROFILING_STORE_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTORE_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTORE_H
 
 #include "InstrProfilingLayout.h"
 
@@ -43,6 +43,9 @@ int lprofMergeProfile(int Fd, const ProfSnapshot *Snapshot);
 
 int lprofWriteAt(int Fd, const void *Data, size_t Size, uint64_t Offset);
 
+/// Fails if a file may not be this long. Trying would kill the process.
+int lprofCheckFileSize(uint64_t Size);
+
 /// Shortens a file after a failure. Leaves errno as it is.
 void lprofRollBack(int Fd, uint64_t Size);
 
@@ -57,4 +60,4 @@ const __llvm_profile_header *lprofGetFiller(uint64_t Offset, uint64_t End);
 /// bytes long, and hides all that follows \p Offset.
 int lprofAddHiddenSpace(int Fd, uint64_t Offset, uint64_t End);
 
-#endif // PROFILE_INSTRPROFILING_STORE_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTORE_H

@@ -12,8 +12,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_STOREDSITE_H
-#define PROFILE_INSTRPROFILING_STOREDSITE_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTOREDSITE_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTOREDSITE_H
 
 #include "InstrProfiling.h"
 #include "InstrProfilingSnapshot.h"
@@ -34,4 +34,4 @@ typedef struct ProfSite {
 void lprofAddToSite(ProfSite *Site, const ProfValue *Begin,
                     const ProfValue *End);
 
-#endif // PROFILE_INSTRPROFILING_STOREDSITE_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTOREDSITE_H

@@ -11,8 +11,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_STOREDVALUES_H
-#define PROFILE_INSTRPROFILING_STOREDVALUES_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTOREDVALUES_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTOREDVALUES_H
 
 #include "InstrProfilingSnapshot.h"
 
@@ -33,4 +33,4 @@ int lprofAddValues(ProfArray *Result, const char *Stored, uint64_t StoredSize,
 /// Likewise, with nothing stored.
 int lprofSerializeValues(ProfArray *Result, const ProfArray *Values);
 
-#endif // PROFILE_INSTRPROFILING_STOREDVALUES_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGSTOREDVALUES_H

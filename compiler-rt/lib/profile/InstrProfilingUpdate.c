@@ -147,14 +147,20 @@ static int check(View *V) {
          (!V->Live || V->Live >= getStride(ValuesSize));
 }
 
-/// Finds the size of the value data in a file that is known to be sound.
-static uint64_t measureValues(const View *V) {
-  uint64_t Begin = lprofGetLayout()->Values, At = Begin;
+/// Finds the size of the value data in a file that was left sound, with a
+/// spare.
+static int measureValues(View *V) {
+  uint64_t Begin = lprofGetLayout()->Values;
   // Each function's data starts with its size. A filler or its padding follows.
-  for (uint64_t Word; (Word = *(const uint64_t *)(V->Data + At)) &&
-                      Word != __llvm_profile_get_magic();)
-    At += *(const uint32_t *)(V->Data + At);
-  return At - Begin;
+  for (uint64_t At = Begin, Size; At + HeaderSize <= V->Size; At += Size) {
+    Size = *(const uint32_t *)(V->Data + At);
+    if (!Size ||
+        *(const uint64_t *)(V->Data + At) == __llvm_profile_get_magic()) {
+      V->ValuesSize = At - Begin;
+      return 1;
+    }
+  }
+  return 0;
 }
 
 static int makePatches(ProfArray *Patches, const View *V,
@@ -241,6 +247,8 @@ static int update(const View *V, int HasSpare, uint64_t StampKey,
   uint64_t OldEnd = L->Values + V->ValuesSize;
   uint64_t Spare = getStride(Values->Size);
   uint64_t FileSize = L->Counters + 2 * Spare;
+  if (lprofCheckFileSize(FileSize))
+    return -1;
   int Failed = 0;
   if (!HasSpare || V->Size != FileSize)
     Failed = (V->Size != OldEnd && ftruncate(V->Fd, OldEnd)) ||
@@ -271,12 +279,10 @@ static int merge(View *V, const ProfSnapshot *Snapshot) {
 
   uint64_t StampKey = lprofMix(lprofGetBuildSignature(), Snapshot->LayoutHash);
   int IsStamped = shouldKeepSpare() && lprofGetStampAge(V->Fd, StampKey) >= 0 &&
-                  lprofIsOwnHeader(V->Data, V->Size);
-  if (IsStamped)
-    V->ValuesSize = measureValues(V);
-  else if (!check(V))
+                  lprofIsOwnHeader(V->Data, V->Size) && measureValues(V);
+  if (!IsStamped && !check(V))
     return 1;
-  if (V->Live && moveHome(V))
+  if (V->Live && (lprofCheckFileSize(V->Size) || moveHome(V)))
     return -1;
   if (lprofIsEmptySnapshot(Snapshot))
     return 0;

@@ -13,6 +13,7 @@
 
 #if COMPILER_RT_PROFILE_LINUX
 
+#include "InstrProfilingRawMemory.h"
 #include "InstrProfilingSnapshot.h"
 #include "InstrProfilingValueTables.h"
 #include <errno.h>
@@ -86,13 +87,12 @@ static void *allocate(ProfValueStore *Store, size_t Size) {
 
   int Error = errno;
   size_t ChunkSize = lprofAlignTo(Start + Size, MinChunkSize);
-  C = mmap(NULL, ChunkSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-           -1, 0);
+  C = lprofMapRaw(ChunkSize);
   static int HasWarned;
-  if (C == MAP_FAILED && !__sync_lock_test_and_set(&HasWarned, 1))
+  if (!C && !__sync_lock_test_and_set(&HasWarned, 1))
     PROF_WARN("Unable to track new values: %s\n", strerror(errno));
   errno = Error;
-  if (C == MAP_FAILED)
+  if (!C)
     return NULL;
   C->Size = ChunkSize;
   C->Used = Start + Size;
@@ -206,7 +206,7 @@ COMPILER_RT_VISIBILITY void lprofReleaseValues(ProfValueStore *Store) {
 COMPILER_RT_VISIBILITY void lprofFreeValueStore(ProfValueStore *Store) {
   for (Chunk *C = Store->Chunks, *Next; C; C = Next) {
     Next = C->Next;
-    munmap(C, C->Size);
+    lprofUnmapRaw(C, C->Size);
   }
   *Store = (ProfValueStore){0};
 }

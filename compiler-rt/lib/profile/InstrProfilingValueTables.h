@@ -16,8 +16,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef PROFILE_INSTRPROFILING_VALUETABLES_H
-#define PROFILE_INSTRPROFILING_VALUETABLES_H
+#ifndef LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGVALUETABLES_H
+#define LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGVALUETABLES_H
 
 #include "InstrProfiling.h"
 #include "InstrProfilingArray.h"
@@ -54,4 +54,4 @@ void lprofReleaseValues(ProfValueStore *Store);
 /// Nothing may use the store's sites afterward.
 void lprofFreeValueStore(ProfValueStore *Store);
 
-#endif // PROFILE_INSTRPROFILING_VALUETABLES_H
+#endif // LLVM_COMPILER_RT_LIB_PROFILE_INSTRPROFILINGVALUETABLES_H

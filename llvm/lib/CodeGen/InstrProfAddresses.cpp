@@ -13,8 +13,8 @@
 ///
 /// The distance from the record to the function needs no loader. It is stored
 /// instead, with its top bit flipped to tell it from the addresses in other
-/// objects. A runtime that knows of this asks for addresses only when it writes
-/// the records. For any other, a constructor provides them.
+/// objects. A runtime that knows of this makes addresses of them only when it
+/// writes the records. For any other, a constructor does so.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -74,10 +74,9 @@ static void emitResolver(Function &F, IRBuilder<> &B, StructType *RecordTy,
 
 static void addResolver(Module &M, StructType *RecordTy, StringRef Section) {
   auto *Ty = FunctionType::get(Type::getVoidTy(M.getContext()), false);
-  // This one takes the place of an empty one in the runtime.
   Function *Resolver = instrprof::getOrCreateHelper(
-      M, "__llvm_profile_resolve_addresses", Ty, GlobalValue::ExternalLinkage,
-      [&](Function &F, IRBuilder<> &B) {
+      M, "__llvm_profile_resolve_addresses", Ty,
+      GlobalValue::LinkOnceODRLinkage, [&](Function &F, IRBuilder<> &B) {
         emitResolver(F, B, RecordTy, Section);
       });
   Function *Ctor = instrprof::getOrCreateHelper(
@@ -88,6 +87,8 @@ static void addResolver(Module &M, StructType *RecordTy, StringRef Section) {
         Value *IsDue = B.CreateIsNull(B.CreateLoad(B.getInt8Ty(), OnDemand));
         B.SetInsertPoint(
             SplitBlockAndInsertIfThen(IsDue, B.CreateRetVoid(), false));
+        // After LTO, each object may have this constructor.
+        B.CreateStore(B.getInt8(1), OnDemand);
         B.CreateCall(Resolver);
       });
   appendToGlobalCtors(M, Ctor, /*Priority=*/0, Ctor);

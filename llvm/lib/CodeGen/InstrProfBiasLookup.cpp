@@ -181,7 +181,7 @@ Instruction *instrprof::emitBiasLookup(Instruction *Before,
   // The fast instruction selector cannot address a thread-local variable.
   bool UsesCache =
       (!TM.isPositionIndependent() || M.getPIELevel() != PIELevel::Default) &&
-      !Before->getFunction()->hasOptNone();
+      !TM.useEmulatedTLS() && !Before->getFunction()->hasOptNone();
   // Either is one load relative to %fs, with no address that could go stale.
   Constant *Address = ConstantPointerNull::get(B.getPtrTy(X86FSAddressSpace));
   LoadInst *Word = B.CreateLoad(getWordTy(B), UsesCache ? getCache(B) : Address,

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "InstrProfLateLowering.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
 #include "llvm/ProfileData/InstrProfUpdateMode.h"
@@ -60,6 +61,22 @@ const GlobalVariable *instrprof::getCounterArray(const Value *V) {
   return IsCounters || GV->getSection() == SitesSection ? GV : nullptr;
 }
 
+/// In a static executable, the resolvers of indirect functions run before there
+/// is a thread pointer.
+static SmallPtrSet<const Function *, 4> findEarlyFunctions(const Module &M) {
+  SmallPtrSet<const Function *, 4> Early;
+  SmallVector<const Function *> Worklist;
+  for (const GlobalIFunc &IFunc : M.ifuncs())
+    Worklist.push_back(IFunc.getResolverFunction());
+  while (!Worklist.empty())
+    if (const Function *F = Worklist.pop_back_val();
+        F && Early.insert(F).second)
+      for (const Instruction &I : instructions(F))
+        if (const auto *Call = dyn_cast<CallBase>(&I))
+          Worklist.push_back(Call->getCalledFunction());
+  return Early;
+}
+
 bool llvm::lowerInstrProfLate(Module &M, const TargetMachine &TM) {
   InstrProfUpdateMode Mode = getInstrProfUpdateMode(M);
   if (Mode == InstrProfUpdateMode::None)
@@ -69,9 +86,10 @@ bool llvm::lowerInstrProfLate(Module &M, const TargetMachine &TM) {
       M.getGlobalVariable(getInstrProfCounterBiasVarName(), true))
     Mode = InstrProfUpdateMode::Atomic;
 
+  SmallPtrSet<const Function *, 4> Early = findEarlyFunctions(M);
   SmallVector<Function *> Functions;
   for (Function &F : M)
-    if (!F.isDeclarationForLinker())
+    if (!F.isDeclarationForLinker() && !Early.contains(&F))
       Functions.push_back(&F);
   instrprof::makeAddressesRelative(M);
   if (Mode == InstrProfUpdateMode::PerThread)

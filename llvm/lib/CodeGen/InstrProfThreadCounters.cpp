@@ -24,7 +24,6 @@
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -63,8 +62,8 @@ static bool usesSharedCounters(const Instruction &I) {
 
 static bool mayChangeThread(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && !isa<IntrinsicInst>(Call) &&
-         !Call->hasFnAttr(Attribute::NoSync) && !Call->onlyReadsMemory() &&
+  return Call && !Call->hasFnAttr(Attribute::NoSync) &&
+         !Call->onlyReadsMemory() &&
          !Call->onlyAccessesInaccessibleMemOrArgMem();
 }
 

@@ -12,6 +12,8 @@
 // RUN: %summary stream.profraw | FileCheck %s --check-prefix=THREE
 // RUN: %run ./app removed removed/all
 // RUN: %summary removed | FileCheck %s --check-prefix=THREE
+// RUN: %run ./app cookie cookie.profraw
+// RUN: %summary cookie.profraw | FileCheck %s --check-prefix=THREE
 // RUN: %run ./app elsewhere back/%%m
 // RUN: %summary back | FileCheck %s --check-prefix=THREE
 // RUN: %run ./app chdir here/%%m
@@ -19,6 +21,7 @@
 
 // THREE: hit=3 site={hit:3}.
 
+#define _GNU_SOURCE
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,10 +37,19 @@ __attribute__((noinline)) static void hit(void) {}
 static void (*volatile Target)(void) = hit;
 __attribute__((noinline)) static void site(void) { Target(); }
 
+static ssize_t forward(void *File, const char *Data, size_t Size) {
+  return fwrite(Data, 1, Size, File) == Size && !fflush(File) ? Size : 0;
+}
+
 int main(int Argc, char **Argv) {
   const char *How = Argv[1], *Name = Argv[2];
   if (!strcmp(How, "stream"))
     __llvm_profile_set_file_object(fopen(Name, "wb"), 0);
+  else if (!strcmp(How, "cookie"))
+    __llvm_profile_set_file_object(
+        fopencookie(fopen(Name, "wb"), "w",
+                    (cookie_io_functions_t){.write = forward}),
+        0);
   else
     __llvm_profile_set_filename(Name);
   site();

@@ -3,7 +3,8 @@
 
 // REQUIRES: linux-runtime, lld-available
 // RUN: rm -rf %t && mkdir %t && cd %t
-// DEFINE: %{build} = %clang -O2 -fuse-ld=lld -pthread %s -o app
+// RUN: echo 'static void f(void) {} void (*Other)(void) = f;' > other.c
+// DEFINE: %{build} = %clang -O2 -fuse-ld=lld -pthread %s other.c -o app
 // DEFINE: %{check} = rm -rf out && %run ./app && %summary out | FileCheck %s
 
 // RUN: %{build} -flto -fprofile-generate=out && %{check}

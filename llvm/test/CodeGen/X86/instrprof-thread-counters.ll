@@ -109,6 +109,17 @@ define void @unoptimized() noinline optnone nounwind {
   ret void
 }
 
+define void @jump(ptr %buffer) {
+; CHECK-LABEL: @jump(
+; CHECK-NEXT:    call i32 @llvm.eh.sjlj.setjmp
+; CHECK-NEXT:    load volatile
+  %again = call i32 @llvm.eh.sjlj.setjmp(ptr %buffer)
+  %a = load i64, ptr @__profc_f
+  %a1 = add i64 %a, 1
+  store i64 %a1, ptr @__profc_f
+  ret void
+}
+
 define void @shared() {
 ; CHECK-LABEL: @shared(
 ; CHECK-NEXT:    store i8 0, ptr @__profc_byte
