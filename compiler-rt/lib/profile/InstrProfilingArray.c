@@ -60,35 +60,33 @@ COMPILER_RT_VISIBILITY void lprofFreeArray(ProfArray *Array) {
   errno = Error;
 }
 
-static void swap(char *A, char *B, size_t Size) {
-  for (size_t At = 0; At != Size; At += sizeof(uint32_t)) {
-    uint32_t Word;
-    memcpy(&Word, A + At, sizeof(Word));
-    memcpy(A + At, B + At, sizeof(Word));
-    memcpy(B + At, &Word, sizeof(Word));
-  }
-}
-
-COMPILER_RT_VISIBILITY void lprofSort(ProfArray *Array, size_t Size,
-                                      int (*Compare)(const void *,
-                                                     const void *)) {
-  // Heapsort. The heap grows downward to 0, and then gives up its maximums.
-  char *Data = Array->Data;
-  for (size_t End = Array->Size / Size, Begin = End / 2; End > 1;) {
-    if (Begin)
-      --Begin;
-    else
-      swap(Data, Data + --End * Size, Size);
-    for (size_t Parent = Begin, Child; (Child = 2 * Parent + 1) < End;
-         Parent = Child) {
-      if (Child + 1 < End &&
-          Compare(Data + Child * Size, Data + (Child + 1) * Size) < 0)
-        ++Child;
-      if (Compare(Data + Parent * Size, Data + Child * Size) >= 0)
-        break;
-      swap(Data + Parent * Size, Data + Child * Size, Size);
+COMPILER_RT_VISIBILITY int lprofSort(ProfArray *Array, size_t Size,
+                                     ProfCompare *Compare) {
+  const size_t Total = Array->Size;
+  ProfArray Other = {0};
+  if (Total > Size && !lprofGrow(&Other, Total))
+    return -1;
+  // Merge runs of doubling length from one array into the other.
+  for (size_t Run = Size; Run < Total; Run *= 2) {
+    const char *From = Array->Data;
+    for (size_t Out = 0; Out != Total;) {
+      size_t Left = Out, Middle = Total - Left > Run ? Left + Run : Total;
+      size_t Right = Middle, End = Total - Middle > Run ? Middle + Run : Total;
+      for (; Out != End; Out += Size) {
+        int TakesLeft =
+            Right == End ||
+            (Left != Middle && Compare(From + Left, From + Right) <= 0);
+        size_t *Next = TakesLeft ? &Left : &Right;
+        memcpy(Other.Data + Out, From + *Next, Size);
+        *Next += Size;
+      }
     }
+    ProfArray Merged = Other;
+    Other = *Array;
+    *Array = Merged;
   }
+  lprofFreeArray(&Other);
+  return 0;
 }
 
 #endif // COMPILER_RT_PROFILE_LINUX

@@ -36,9 +36,10 @@ int lprofAppend(ProfArray *Array, const void *Data, size_t Size);
 /// Empties the array. Leaves errno as it is.
 void lprofFreeArray(ProfArray *Array);
 
-/// Like qsort, which may call malloc. \p Size is a multiple of four.
-void lprofSort(ProfArray *Array, size_t Size,
-               int (*Compare)(const void *, const void *));
+typedef int ProfCompare(const void *, const void *);
+
+/// Like qsort, which may call malloc. Returns 0, or -1 with errno set.
+int lprofSort(ProfArray *Array, size_t Size, ProfCompare *Compare);
 
 static inline uint64_t lprofAlignTo(uint64_t Value, uint64_t Alignment) {
   return (Value + Alignment - 1) / Alignment * Alignment;

@@ -180,8 +180,8 @@ COMPILER_RT_VISIBILITY int lprofTakeSnapshot(ProfSnapshot *Result) {
   int Failed =
       scanRecords(Result, &WithSites) ||
       scanPart(&Bitmap, 0, __llvm_profile_end_bitmap() - Bitmap.Section);
-  if (NeedsSort)
-    lprofSort(&Result->Values, sizeof(ProfValue), compareValues);
+  if (NeedsSort && !Failed)
+    Failed = lprofSort(&Result->Values, sizeof(ProfValue), compareValues);
   finishValues(&Result->Values, &WithSites);
   lprofFreeArray(&WithSites);
   return Failed ? -1 : 0;
@@ -213,8 +213,7 @@ static int subtractWords(ProfArray *Result, const ProfArray *Later,
 static int sortValues(ProfArray *Sorted, const ProfArray *Values) {
   if (lprofAppend(Sorted, Values->Data, Values->Size))
     return -1;
-  lprofSort(Sorted, sizeof(ProfValue), compareValues);
-  return 0;
+  return lprofSort(Sorted, sizeof(ProfValue), compareValues);
 }
 
 static int subtractValues(ProfArray *Result, const ProfArray *Later,

@@ -15,67 +15,95 @@
 
 #include "InstrProfilingStoredSite.h"
 
-enum { Capacity = INSTR_PROF_MAX_NUM_VAL_PER_SITE };
+enum { Capacity = INSTR_PROF_MAX_NUM_VAL_PER_SITE, None = Capacity };
+enum { FilterBits = 4096 };
 
-static uint32_t find(const ProfSite *Site, uint64_t Value) {
-  uint32_t I = 0;
-  while (I != Site->Size && Site->Values[I].Value != Value)
-    ++I;
-  return I;
+typedef struct {
+  ProfSite *Site;
+  /// A run can have thousands of values. This rules out most without a search.
+  uint64_t Filter[FilterBits / 64];
+  char IsHot[Capacity + 1];
+  /// Once the site is full: the entry of the value 0, and the next to go.
+  uint32_t Rest;
+  uint32_t Rarest;
+} Adder;
+
+static uint32_t getFilterBit(uint64_t Value) {
+  return (Value ^ Value >> 4) % FilterBits;
 }
 
-static uint32_t findRarest(const ProfSite *Site, const char *IsHot) {
-  uint32_t Rarest = Capacity;
-  for (uint32_t I = 0; I != Site->Size; ++I)
-    if (!IsHot[I] && Site->Values[I].Value &&
-        (Rarest == Capacity ||
-         Site->Values[I].Count < Site->Values[Rarest].Count))
+static void setEntry(Adder *A, uint32_t I, InstrProfValueData Entry) {
+  uint32_t Bit = getFilterBit(Entry.Value);
+  A->Filter[Bit / 64] |= 1ULL << Bit % 64;
+  A->Site->Values[I] = Entry;
+}
+
+static uint32_t find(const Adder *A, uint64_t Value) {
+  uint32_t Bit = getFilterBit(Value);
+  if (A->Filter[Bit / 64] >> Bit % 64 & 1)
+    for (uint32_t I = 0; I != A->Site->Size; ++I)
+      if (A->Site->Values[I].Value == Value)
+        return I;
+  return None;
+}
+
+/// Fewer than half of the entries can be hot, so there is one.
+static uint32_t findRarest(const Adder *A) {
+  const InstrProfValueData *Values = A->Site->Values;
+  uint32_t Rarest = None;
+  for (uint32_t I = 0; I != Capacity; ++I)
+    if (!A->IsHot[I] && Values[I].Value &&
+        (Rarest == None || Values[I].Count < Values[Rarest].Count))
       Rarest = I;
   return Rarest;
 }
 
-static void addToFullSite(ProfSite *Site, char *IsHot, InstrProfValueData New,
-                          int NewIsHot) {
-  uint32_t Rest = find(Site, 0);
-  if (Rest == Capacity) {
-    // Fewer than half of the entries can be hot, so there is one.
-    Rest = findRarest(Site, IsHot);
-    Site->Values[Rest].Value = 0;
+static void addToFullSite(Adder *A, InstrProfValueData New, int IsHot) {
+  InstrProfValueData *Values = A->Site->Values;
+  if (A->Rest == None && (A->Rest = find(A, 0)) == None) {
+    A->Rest = findRarest(A);
+    setEntry(A, A->Rest, (InstrProfValueData){0, Values[A->Rest].Count});
   }
-  uint32_t Rarest = findRarest(Site, IsHot);
-  if (Rarest != Capacity && New.Value &&
-      (NewIsHot || Site->Values[Rarest].Count < New.Count)) {
-    InstrProfValueData Old = Site->Values[Rarest];
-    Site->Values[Rarest] = New;
-    IsHot[Rarest] = NewIsHot;
+  if (A->Rarest == None)
+    A->Rarest = findRarest(A);
+  // A damaged file can have nothing but zeros.
+  if (A->Rarest != None && New.Value &&
+      (IsHot || Values[A->Rarest].Count < New.Count)) {
+    InstrProfValueData Old = Values[A->Rarest];
+    setEntry(A, A->Rarest, New);
+    A->IsHot[A->Rarest] = IsHot;
+    A->Rarest = None;
     New = Old;
   }
-  Site->Values[Rest].Count += New.Count;
+  Values[A->Rest].Count += New.Count;
 }
 
 COMPILER_RT_VISIBILITY void
 lprofAddToSite(ProfSite *Site, const ProfValue *Begin, const ProfValue *End) {
+  Adder A = {.Site = Site, .Rest = None, .Rarest = None};
+  for (uint32_t I = 0; I != Site->Size; ++I)
+    setEntry(&A, I, Site->Values[I]);
   uint64_t Total = 0;
   for (const ProfValue *V = Begin; V != End; ++V)
     Total += V->Count;
-
   // Protect the hot values that have a place before any is displaced.
-  char IsHot[Capacity + 1] = {0};
   for (const ProfValue *V = Begin; V != End; ++V)
     if (V->Count > Total / 128)
-      IsHot[find(Site, V->Value)] = 1;
+      A.IsHot[find(&A, V->Value)] = 1;
 
   for (const ProfValue *V = Begin; V != End; ++V) {
     InstrProfValueData New = {V->Value, V->Count};
-    int NewIsHot = V->Count > Total / 128;
-    uint32_t I = find(Site, V->Value);
-    if (I != Site->Size) {
+    int IsHot = V->Count > Total / 128;
+    uint32_t I = find(&A, V->Value);
+    if (I != None) {
       Site->Values[I].Count += New.Count;
-    } else if (I != Capacity) {
-      Site->Values[Site->Size++] = New;
-      IsHot[I] = NewIsHot;
+      if (I == A.Rarest)
+        A.Rarest = None;
+    } else if (Site->Size != Capacity) {
+      A.IsHot[Site->Size] = IsHot;
+      setEntry(&A, Site->Size++, New);
     } else {
-      addToFullSite(Site, IsHot, New, NewIsHot);
+      addToFullSite(&A, New, IsHot);
     }
   }
 }

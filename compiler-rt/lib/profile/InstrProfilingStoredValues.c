@@ -113,8 +113,7 @@ static int findStrays(ProfArray *Strays, const char *Profile,
     if (S.Now.Begin && !Slid && lprofAppend(Strays, &S, sizeof(S)))
       return -1;
   }
-  lprofSort(Strays, sizeof(Stray), compareStrays);
-  return 0;
+  return lprofSort(Strays, sizeof(Stray), compareStrays);
 }
 
 COMPILER_RT_VISIBILITY int lprofRelocateValues(ProfArray *Values,

@@ -333,7 +333,7 @@ static void unload(int IsUnused) {
 #pragma GCC diagnostic ignored "-Wprio-ctor-dtor"
 
 COMPILER_RT_VISIBILITY
-    __attribute__((constructor(1))) void lprofStartThreads(void) {
+__attribute__((constructor(1))) void lprofStartThreads(void) {
   static const ProfExtraCounts Shards = {addToSnapshot, reset, startChild,
                                          unload};
   if (LprofExtraCounts)
