@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tally.common import run
-from tallybench.measure import Command, children_seconds, run_all
+from tallybench.measure import Command, run_all
 from tallybench.programs import Program
 
 
 @dataclass(frozen=True)
 class Build:
     executable: Path
-    compile_seconds: float
     code_bytes: int
 
 
@@ -20,19 +19,21 @@ def _code_bytes(files: list[Path]) -> int:
     return sum(int(row[1]) for row in rows if row and row[0] == b".text")
 
 
+def compile_options(program: Program) -> Command:
+    includes = (f"-I{program.tree()}", f"-I{program.tree()}/include")
+    return ("-w", *includes, *program.flags, *["-fPIC"] * program.shared)
+
+
 def build(program: Program, tools: Path | None, output: Path, *flags: str) -> Build:
     """Build at -O2 with LLVM's `tools`, or with gcc if None."""
     sources = program.sources()
     cxx = any(source.suffix != ".c" for source in sources)
     names = ("g++", "clang++") if cxx else ("gcc", "clang")
     compiler: Command = (tools / names[1] if tools else names[0], "-O2", *flags)
-    includes = (f"-I{program.tree()}", f"-I{program.tree()}/include")
-    options = ("-w", *includes, *program.flags, *["-fPIC"] * program.shared)
+    options = compile_options(program)
     folder = output.parent
     folder.mkdir(exist_ok=True)
-    start = children_seconds()
     run_all(((*compiler, *options, "-c", source) for source in sources), folder)
-    seconds = children_seconds() - start
 
     # gcc finds a profile by the object's name, so every build uses the same.
     inputs = [folder / f"{source.stem}.o" for source in sources]
@@ -43,4 +44,4 @@ def build(program: Program, tools: Path | None, output: Path, *flags: str) -> Bu
         run(*compiler, "-shared", *objects, "-o", images[-1])
         inputs = [driver, images[-1]]
     run(*compiler, *inputs, "-lm", "-pthread", "-o", output)
-    return Build(output, seconds, _code_bytes(images))
+    return Build(output, _code_bytes(images))

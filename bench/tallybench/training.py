@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tally.common import Failure, run, say
-from tallybench.builder import Build, build
+from tallybench.builder import Build, build, compile_options
 from tallybench.measure import Command, Setup, median_ratio, print_table, take_turns
 from tallybench.programs import PROGRAMS, UNTUNED, Program, corpus
 
@@ -60,7 +60,16 @@ def _counts_lost(setup: Setup, builds: dict[str, Build]) -> list[str]:
     """Every build has run equally often."""
     pairs = [(builds[name], builds[f"{name} atomic"]) for name in ("Stock", "Tally")]
     kept = (_total_count(setup, a) / _total_count(setup, b) for a, b in pairs)
-    return [f"{1 - share:.4%}" for share in kept]
+    return [f"{1 - share:z.4%}" for share in kept]
+
+
+def _compile_ratio(setup: Setup, program: Program, scratch: Path) -> float:
+    """Tally's time over stock's, for the program's largest sources."""
+    sources = sorted(program.sources(), key=lambda source: source.stat().st_size)
+    flags = (*compile_options(program), "-O2", GENERATE, "-c", *sources[-2:])
+    compilers = {"Stock": setup.stock, "Tally": setup.tally}
+    commands = {name: (tools / "clang", *flags) for name, tools in compilers.items()}
+    return median_ratio(take_turns(commands, scratch, setup.repeat), "Tally", "Stock")
 
 
 def main(setup: Setup) -> None:
@@ -74,12 +83,13 @@ def main(setup: Setup) -> None:
                 times.append([name, *_overheads(setup, threaded, builds)])
                 losses.append([name, *_counts_lost(setup, builds)])
             times.append([program.name, *_overheads(setup, program, builds)])
+            compile_ratio = _compile_ratio(setup, program, Path(scratch))
         stock, tally = builds["Stock"], builds["Tally"]
         plain = builds["plain"].code_bytes
         costs.append(
             [
                 program.name,
-                f"{tally.compile_seconds / stock.compile_seconds - 1:+.0%}",
+                f"{compile_ratio - 1:+.0%}",
                 f"{stock.code_bytes / plain:.2f}x",
                 f"{tally.code_bytes / plain:.2f}x",
             ]

@@ -91,9 +91,10 @@ def lint(results: Results, state: Path) -> None:
         if path.parts[1] == "test":
             # Lit's inputs are in no build, and a program on its own needs no flags.
             how = ["--", "-std=c++20" if file.suffix == ".cpp" else "-std=gnu17"]
+        elif path.parts[0] == "compiler-rt":
+            how = ["--", f"-I{tree}/compiler-rt/include"]
         else:
-            build = "runtimes" if path.parts[0] == "compiler-rt" else "llvm"
-            how = [f"-p={state / build}-build"]
+            how = [f"-p={state}/llvm-build"]
         commands[f"clang-tidy {path}"] = [*tidy, file, *how]
     for file in own_c:
         how = ["--", "-isystem/usr/include/jsoncpp"]

@@ -27,6 +27,7 @@
 
 #include "InstrProfilingImage.h"
 #include "InstrProfilingInternal.h"
+#include "InstrProfilingProcess.h"
 #include "InstrProfilingShards.h"
 #include "InstrProfilingSnapshot.h"
 #include <errno.h>
@@ -343,6 +344,8 @@ __attribute__((constructor(1))) void lprofStartThreads(void) {
   HasKey = HAS_KEYS && lprofIsExecutable() &&
            !pthread_key_create(&Key, finishThread);
   IsRunning = 1;
+  // A program that starts the runtime itself may reset or fork before it does.
+  lprofJoinProcess();
 }
 
 #endif // COMPILER_RT_PROFILE_LINUX

@@ -23,6 +23,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
@@ -62,8 +63,13 @@ static bool usesSharedCounters(const Instruction &I) {
 
 static bool mayChangeThread(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && !Call->hasFnAttr(Attribute::NoSync) &&
-         !Call->onlyReadsMemory() &&
+  if (!Call)
+    return false;
+  // An empty one is a barrier for the optimizer, and often in a hot loop.
+  const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand());
+  if (Asm && Asm->getAsmString().trim().empty())
+    return false;
+  return !Call->hasFnAttr(Attribute::NoSync) && !Call->onlyReadsMemory() &&
          !Call->onlyAccessesInaccessibleMemOrArgMem();
 }
 

@@ -39,6 +39,7 @@ define void @calls() nounwind {
   %a1 = add i64 %a, 1
   store i64 %a1, ptr @__profc_f
   call void @harmless()
+  call void asm sideeffect "", "~{memory}"()
   %b = load i64, ptr @__profc_f
   %b1 = add i64 %b, 1
   store i64 %b1, ptr @__profc_f
