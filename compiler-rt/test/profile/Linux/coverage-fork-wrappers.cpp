@@ -18,7 +18,7 @@ struct Process {
 static pid_t checkedFork();
 
 // clang-format off
-inline void byName() {
+inline void byName() { // NOLINT(misc-use-internal-linkage)
   if (!checkedFork())
     exit(0);                     // CHECK: [[@LINE]]| 1|
   wait(nullptr);                 // CHECK: [[@LINE]]| 1|
