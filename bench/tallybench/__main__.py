@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from tally.common import ROOT, Failure, lock_cache, run, run_main
-from tallybench import merge, pgo, printf, short_runs, training
+from tallybench import merge, pgo, printf, short_runs, training, use
 from tallybench.measure import Setup
 
 BENCHMARKS = {
@@ -12,6 +12,7 @@ BENCHMARKS = {
     "exit": short_runs.main,
     "training": training.main,
     "pgo": pgo.main,
+    "use": use.main,
     "printf": printf.main,
 }
 

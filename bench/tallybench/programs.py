@@ -31,8 +31,12 @@ class Program:
     shared: bool = False
     # The arguments for timing it on two threads.
     threaded: Sequence[str] = ()
+    # Where the sources are, if not in the cache.
+    location: Path | None = None
 
     def tree(self) -> Path:
+        if self.location:
+            return self.location
         folder = workloads() / self.package
         if not folder.exists():
             description = debian.download(self.package)

@@ -21,7 +21,9 @@
 
 #include "InstrProfLateLowering.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -38,7 +40,7 @@ static constexpr unsigned CounterSize = sizeof(uint64_t);
 
 namespace {
 
-/// The loads and stores of one counter, or of one vector of them, in order.
+/// The loads and stores of one counter, in order.
 using Accesses = SmallVector<Instruction *, 2>;
 
 struct ArrayAccesses {
@@ -86,7 +88,7 @@ static AllocaInst *subtractKnown(const Accesses &All,
     return nullptr;
 
   IRBuilder<> B(&All.front()->getFunction()->getEntryBlock().front());
-  AllocaInst *Known = B.CreateAlloca(getLoadStoreType(All.front()));
+  AllocaInst *Known = B.CreateAlloca(B.getInt64Ty());
   // If the code was outlined, the load may be in the caller.
   LoadInst *OnEntry = B.CreateAlignedLoad(
       Known->getAllocatedType(), getLoadStorePointerOperand(All.front()),
@@ -112,30 +114,78 @@ static void replaceByAdd(StoreInst *Store) {
   if (Value *Simpler = simplifyInstruction(cast<Instruction>(Amount),
                                            Store->getDataLayout()))
     Amount = Simpler;
-  if (auto *Ty = dyn_cast<FixedVectorType>(Amount->getType()))
-    for (unsigned I = 0; I != Ty->getNumElements(); ++I)
-      instrprof::emitAdd(B, B.CreateConstGEP1_32(B.getInt64Ty(), Ptr, I),
-                         B.CreateExtractElement(Amount, I));
-  else
-    instrprof::emitAdd(B, Ptr, Amount);
+  instrprof::emitAdd(B, Ptr, Amount);
   Store->eraseFromParent();
 }
 
-/// Returns true if accesses to one counter all have one offset and one type.
-static bool isRegular(const ArrayAccesses &Array, const DataLayout &DL) {
-  uint64_t End = 0;
-  for (const auto &[Offset, All] : Array.Counters) {
-    Type *Ty = getLoadStoreType(All.front());
-    if (Offset < End || isa<ScalableVectorType>(Ty) ||
-        !Ty->isIntOrIntVectorTy(8 * CounterSize) ||
-        any_of(All, [&](Instruction *I) { return getLoadStoreType(I) != Ty; }))
-      return false;
-    End = Offset + DL.getTypeStoreSize(Ty);
+/// Looks through an addition, so that the old count can cancel out.
+static Value *getElement(IRBuilder<> &B, Value *Vector, unsigned Index) {
+  auto Get = [&](Value *V) {
+    Value *Element = findScalarElement(V, Index);
+    return Element ? Element : B.CreateExtractElement(V, Index);
+  };
+  Value *Left, *Right;
+  if (!match(Vector, m_Add(m_Value(Left), m_Value(Right))))
+    return Get(Vector);
+  Left = Get(Left);
+  return B.CreateAdd(Left, Get(Right));
+}
+
+/// Splits the loads and stores of vectors of counters.
+static void scalarize(Function &F, SmallVectorImpl<WeakTrackingVH> &MaybeDead) {
+  SmallVector<Instruction *> Vectors;
+  for (Instruction &I : instructions(F))
+    if (Value *Ptr = getLoadStorePointerOperand(&I);
+        Ptr && isa<FixedVectorType>(getLoadStoreType(&I)) &&
+        getLoadStoreType(&I)->isIntOrIntVectorTy(8 * CounterSize) &&
+        instrprof::getCounterArray(Ptr))
+      Vectors.push_back(&I);
+  std::stable_partition(Vectors.begin(), Vectors.end(), IsaPred<LoadInst>);
+
+  for (Instruction *I : Vectors) {
+    IRBuilder<> B(I);
+    auto *Ty = cast<FixedVectorType>(getLoadStoreType(I));
+    auto *Store = dyn_cast<StoreInst>(I);
+    Value *Vector = Store ? Store->getValueOperand() : PoisonValue::get(Ty);
+    for (unsigned Index = 0; Index != Ty->getNumElements(); ++Index) {
+      Value *Ptr = B.CreateConstGEP1_32(B.getInt64Ty(),
+                                        getLoadStorePointerOperand(I), Index);
+      if (Store)
+        B.CreateStore(getElement(B, Vector, Index), Ptr);
+      else
+        Vector = B.CreateInsertElement(
+            Vector, B.CreateLoad(B.getInt64Ty(), Ptr), Index);
+    }
+    if (!Store)
+      I->replaceAllUsesWith(Vector);
+    I->eraseFromParent();
+    MaybeDead.push_back(Vector);
   }
-  return !Array.IsObscure;
+}
+
+/// Returns true if \p I chooses an address only to add to what is there. No
+/// other store depends on such an addition.
+static bool choosesPlainAdd(Instruction &I) {
+  SmallSetVector<Instruction *, 4> Choices;
+  Choices.insert(&I);
+  for (size_t Next = 0; Next != Choices.size(); ++Next) {
+    if (!isa<PHINode, SelectInst>(Choices[Next]))
+      return false;
+    for (User *U : Choices[Next]->users()) {
+      auto *Access = cast<Instruction>(U);
+      if (isa<LoadInst>(Access))
+        Access = Access->getNextNode()->getNextNode();
+      if (!Access || !isa<StoreInst>(Access) || !isPlainAdd(Access))
+        Choices.insert(cast<Instruction>(U));
+    }
+  }
+  return true;
 }
 
 void instrprof::makeCounterStoresAdditive(Function &F) {
+  SmallVector<WeakTrackingVH> MaybeDead;
+  scalarize(F, MaybeDead);
+
   const DataLayout &DL = F.getDataLayout();
   MapVector<const GlobalVariable *, ArrayAccesses> Arrays;
   for (Instruction &I : instructions(F))
@@ -145,17 +195,17 @@ void instrprof::makeCounterStoresAdditive(Function &F) {
         continue;
       APInt Offset(DL.getIndexTypeSizeInBits(GV->getType()), 0);
       if (getLoadStorePointerOperand(&I) == Operand && !I.isAtomic() &&
+          getLoadStoreType(&I)->isIntegerTy(8 * CounterSize) &&
           Operand->stripAndAccumulateConstantOffsets(DL, Offset, true) == GV)
         Arrays[GV].Counters[Offset.getZExtValue()].push_back(&I);
-      else
-        Arrays[GV].IsObscure = true;
+      else if (!Arrays[GV].IsObscure)
+        Arrays[GV].IsObscure = !choosesPlainAdd(I);
     }
 
   SmallVector<StoreInst *> Stores;
   SmallVector<AllocaInst *> Variables;
-  SmallVector<WeakTrackingVH> MaybeDead;
   for (const ArrayAccesses &Array : make_second_range(Arrays))
-    if (isRegular(Array, DL))
+    if (!Array.IsObscure)
       for (const Accesses &All : make_second_range(Array.Counters))
         if (AllocaInst *Known = subtractKnown(All, Stores, MaybeDead))
           Variables.push_back(Known);

@@ -40,6 +40,7 @@
 #include "RawProfileNames.h"
 #include "RawProfileSum.h"
 #include "RawValueData.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ProfileData/InstrProfReader.h"
@@ -384,6 +385,7 @@ private:
   bool addNew(uint64_t Weight, bool MayRecur) {
     KnownProgram Program;
     Program.Bindings.reserve(this->DataEnd - FirstData);
+    DenseSet<std::pair<const WriterFunction *, uint64_t>> Statics;
     const bool CanSlice = isUInt<32>(getCounters().size() | getBitmap().size());
     while (!this->atEnd()) {
       const RawInstrProf::ProfileData<IntPtrT> &Data = *this->Data;
@@ -398,6 +400,10 @@ private:
       WriterFunction *Function = Names->lookup(this->swap(Data.NameRef));
       Binding B = {
           Function ? Function : &S.getFunction(Record.Name), Record.Hash, {}};
+      if (StringRef Name = B.Function->getKey();
+          S.Cfg.WarnOfNamesake && Name.contains(GlobalIdentifierDelimiter) &&
+          !Statics.insert({B.Function, B.Hash}).second)
+        S.Cfg.WarnOfNamesake(getFileName(), Name);
       bool HasValueSites = any_of(Data.NumValueSites, identity());
       bool HasValues = any_of(
           seq_inclusive<uint32_t>(IPVK_First, IPVK_Last),

@@ -45,6 +45,9 @@ public:
     /// Reports a function whose records could not be added up in full. It is
     /// called at most once for each record.
     std::function<void(Error, StringRef Input, StringRef Function)> Warn;
+    /// If set, reports a static function of which one program has two, with one
+    /// name and one hash. Their counts are added together.
+    std::function<void(StringRef Input, StringRef Function)> WarnOfNamesake;
     /// If set, gives the name that a function has in the writer.
     std::function<StringRef(StringRef)> Remap;
     /// The layouts of raw profiles are remembered until they have this many

@@ -101,16 +101,20 @@ static uint64_t hashLayout(const Function &F, uint64_t CFGHash,
 
 CounterLayout::CounterLayout(Function &F, uint64_t CFGHash, uint32_t Choices)
     : Graph(makeGraph(F, Choices)),
-      Counted(chooseArcs(Graph, Choices & CountEntryBit)), Hash(CFGHash) {
-  // One block with one counter counts its entries, whoever instruments it. Keep
-  // its hash, unless a file that knows less of the callees would need more.
-  if (F.size() == 1 && Counted.size() == 1 &&
-      (Graph.getNumNodes() == 1 || getFirstCallees(F).empty()))
-    return;
+      Counted(chooseArcs(Graph, Choices & CountEntryBit)) {
   Hash = (CFGHash & ~NamedInstrProfRecord::FUNC_HASH_MASK) |
          uint64_t(Choices) << CheckBits |
          (hashLayout(F, CFGHash, Graph, Counted) &
           maskTrailingOnes<uint64_t>(CheckBits));
+  // One block with one counter counts its entries, whoever instruments it. Keep
+  // its hash, unless a file that knows less of the callees would need more.
+  bool IsTrivial = F.size() == 1 && Counted.size() == 1 &&
+                   (Graph.getNumNodes() == 1 || getFirstCallees(F).empty());
+  UntaggedHash = IsTrivial ? CFGHash : Hash;
+}
+
+uint64_t CounterLayout::getHash(std::optional<uint16_t> Tag) const {
+  return Tag ? Hash - getTag(Hash) + *Tag : UntaggedHash;
 }
 
 CounterLayout CounterLayout::choose(Function &F, uint64_t CFGHash,
@@ -127,15 +131,20 @@ CounterLayout CounterLayout::choose(Function &F, uint64_t CFGHash,
   return CounterLayout(F, CFGHash, Choices);
 }
 
-std::optional<CounterLayout> CounterLayout::find(Function &F, uint64_t CFGHash,
-                                                 uint64_t Hash) {
+const CounterLayout *LayoutFinder::find(const NamedInstrProfRecord &Record) {
+  uint64_t Hash = Record.Hash;
   if ((Hash ^ CFGHash) & ~NamedInstrProfRecord::FUNC_HASH_MASK)
-    return std::nullopt;
-  CounterLayout Layout(
-      F, CFGHash, (Hash & NamedInstrProfRecord::FUNC_HASH_MASK) >> CheckBits);
-  if (Layout.Hash != Hash)
-    return std::nullopt;
-  return Layout;
+    return nullptr;
+  uint32_t Choices = (Hash & NamedInstrProfRecord::FUNC_HASH_MASK) >> CheckBits;
+  auto It = ByChoices.find(Choices);
+  if (It == ByChoices.end())
+    It = ByChoices.emplace(Choices, CounterLayout(F, CFGHash, Choices)).first;
+  const CounterLayout &Layout = It->second;
+  uint64_t Expected = MayHaveTag ? Layout.getHash(CounterLayout::getTag(Hash))
+                                 : Layout.getHash();
+  bool Fits = Hash == Expected &&
+              Record.Counts.size() == Layout.getNumCounters() + NumSelects;
+  return Fits ? &Layout : nullptr;
 }
 
 void CounterLayout::instrument(
@@ -210,19 +219,18 @@ void ExactProfile::add(InstrProfRecord Other) {
 }
 
 std::optional<ExactProfile>
-ExactProfile::read(Function &F, uint64_t CFGHash, unsigned NumSelects,
+ExactProfile::read(LayoutFinder &Layouts,
                    ArrayRef<NamedInstrProfRecord> Records) {
+  unsigned NumSelects = Layouts.NumSelects;
   std::optional<ExactProfile> Result;
   const NamedInstrProfRecord *FromMST = nullptr;
   for (const NamedInstrProfRecord &Record : Records) {
-    if (Record.Hash == CFGHash) {
+    if (Record.Hash == Layouts.CFGHash) {
       FromMST = &Record;
       continue;
     }
-    std::optional<CounterLayout> Layout =
-        CounterLayout::find(F, CFGHash, Record.Hash);
-    if (!Layout ||
-        Record.Counts.size() != Layout->getNumCounters() + NumSelects)
+    const CounterLayout *Layout = Layouts.find(Record);
+    if (!Layout)
       continue;
 
     // Give all layouts' records one form, in which they can be merged.

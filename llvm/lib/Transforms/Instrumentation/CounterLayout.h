@@ -18,6 +18,7 @@
 #include "FlowGraph.h"
 #include "llvm/ProfileData/InstrProf.h"
 #include <cstdint>
+#include <map>
 #include <optional>
 
 namespace llvm {
@@ -28,7 +29,8 @@ namespace llvm {
 /// function's callees were taken to return normally, so that the layout can be
 /// made again although those have changed, or are not in the module. The other
 /// bits cover the graph and the place of each counter, so that a profile is not
-/// read against any other layout.
+/// read against any other layout. A tag can take the place of the lowest of
+/// those, to keep apart the counts of functions that have one name and layout.
 ///
 /// Making a layout takes O(n log n) time in the size of the function.
 class CounterLayout {
@@ -40,12 +42,13 @@ public:
                               ReturnsNormallyFn ReturnsNormally,
                               bool CountEntry);
 
-  /// Returns the layout of \p F that has \p Hash, if there is one.
-  static std::optional<CounterLayout> find(Function &F, uint64_t CFGHash,
-                                           uint64_t Hash);
+  /// Equals CFGHash only if there is no tag, and the counters mean what those
+  /// of CFGMST do.
+  uint64_t getHash(std::optional<uint16_t> Tag = std::nullopt) const;
 
-  /// Equals CFGHash only if the counters mean what those of CFGMST do.
-  uint64_t getHash() const { return Hash; }
+  /// The result is arbitrary if \p Hash has no tag.
+  static uint16_t getTag(uint64_t Hash) { return Hash; }
+
   unsigned getNumCounters() const { return Counted.size(); }
 
   /// Calls \p Increment for each place where a counter has to be incremented.
@@ -57,12 +60,34 @@ public:
   void addCounts(ArrayRef<uint64_t> Counters, FlowCounts &Counts) const;
 
 private:
+  friend class LayoutFinder;
   CounterLayout(Function &F, uint64_t CFGHash, uint32_t Choices);
 
   FlowGraph Graph;
   /// The arc of each counter.
   SmallVector<unsigned> Counted;
   uint64_t Hash;
+  uint64_t UntaggedHash;
+};
+
+/// Finds the layouts that a function had in training.
+class LayoutFinder {
+public:
+  LayoutFinder(Function &F, uint64_t CFGHash, unsigned NumSelects,
+               bool MayHaveTag = false)
+      : CFGHash(CFGHash), NumSelects(NumSelects), F(F), MayHaveTag(MayHaveTag) {
+  }
+
+  /// Returns null if \p Record does not fit any layout of the function.
+  const CounterLayout *find(const NamedInstrProfRecord &Record);
+
+  const uint64_t CFGHash;
+  const unsigned NumSelects;
+
+private:
+  Function &F;
+  bool MayHaveTag;
+  std::map<uint32_t, CounterLayout> ByChoices;
 };
 
 /// What a profile says about a function that had a CounterLayout.
@@ -77,12 +102,11 @@ struct ExactProfile {
 
   void add(InstrProfRecord Other);
 
-  /// Adds up those of \p Records that fit \p F. There can be several, as a
-  /// header's function is laid out by what each file knows of its callees.
-  /// Returns nothing if the record for \p CFGHash is all there is to use.
+  /// Adds up those of \p Records that fit. There can be several, as a header's
+  /// function is laid out by what each file knows of its callees. Returns
+  /// nothing if the record for the CFG's hash is all there is to use.
   static std::optional<ExactProfile>
-  read(Function &F, uint64_t CFGHash, unsigned NumSelects,
-       ArrayRef<NamedInstrProfRecord> Records);
+  read(LayoutFinder &Layouts, ArrayRef<NamedInstrProfRecord> Records);
 };
 
 } // namespace llvm

@@ -75,6 +75,30 @@ exit:
   ret void
 }
 
+; So is each element of a vector, though the same counter is also used alone,
+; and another one's address is chosen at run time.
+define void @vectorized(<2 x i64> %amounts, i1 %which) {
+; CHECK-LABEL: @vectorized(
+; CHECK-NOT:     {{load|store}} <2 x i64>
+; CHECK:         [[ONE:%.*]] = extractelement <2 x i64> %amounts, i64 1
+; CHECK:         [[NOW:%.*]] = load i64, ptr [[ADDRESS:%.*]],
+; CHECK-NEXT:    [[SUM:%.*]] = add i64 [[NOW]], [[ONE]]
+; CHECK-NEXT:    store i64 [[SUM]], ptr [[ADDRESS]]
+; CHECK-NOT:     {{load|store}} <2 x i64>
+; CHECK:         ret void
+  %pair = load <2 x i64>, ptr @__profc_f
+  %sums = add <2 x i64> %pair, %amounts
+  store <2 x i64> %sums, ptr @__profc_f
+  %chosen = select i1 %which, ptr @__profc_f, ptr getelementptr (i8, ptr @__profc_f, i64 16)
+  %a = load i64, ptr %chosen
+  %a1 = add i64 %a, 1
+  store i64 %a1, ptr %chosen
+  %b = load i64, ptr getelementptr (i8, ptr @__profc_f, i64 8)
+  %b1 = add i64 %b, 1
+  store i64 %b1, ptr getelementptr (i8, ptr @__profc_f, i64 8)
+  ret void
+}
+
 define void @indirect(i64 %i, ptr %other) personality ptr @personality {
 ; CHECK-LABEL: @indirect(
 ; CHECK:         getelementptr i8, ptr %entry.address, i64 %pgobias
