@@ -54,12 +54,12 @@ enum { MaxIdleShards = 8 };
 enum { NumSpareSets = 1024, SlotsPerSet = 8 };
 static ProfThreadSlot SpareSlots[NumSpareSets][SlotsPerSet];
 
-/// False before the constructor, when the C library may not be usable yet.
-static int IsRunning;
 static int HasKey;
 static pthread_key_t Key;
 
 // NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage)
+/// False before the constructor, when the C library may not be usable yet.
+COMPILER_RT_VISIBILITY int __llvm_profile_threads_running;
 /// The owner of the first shard, once it has asked.
 COMPILER_RT_VISIBILITY uintptr_t __llvm_profile_first_thread;
 /// Only instrumented code refers to this, and passes its address. A reference
@@ -168,7 +168,7 @@ static ProfShard *claimShard(uintptr_t Thread) {
   for (ProfShard *S = &LprofFirstShard; S; S = S->Next)
     if (S->Owner == Thread)
       return S;
-  if (!HasKey && IsRunning)
+  if (!HasKey && __llvm_profile_threads_running)
     findAbandonedShard();
   for (ProfShard *S = &LprofFirstShard; S; S = S->Next)
     if (claimIfIdle(S, Thread))
@@ -227,7 +227,8 @@ COMPILER_RT_VISIBILITY intptr_t __llvm_profile_claim_counters(
 
   // An early call may come from the loader, and must call nothing.
   ProfShard *Shard = &LprofFirstShard;
-  if (Shard->Owner != Thread && (IsRunning || !claimIfIdle(Shard, Thread))) {
+  if (Shard->Owner != Thread &&
+      (__llvm_profile_threads_running || !claimIfIdle(Shard, Thread))) {
     // What the runtime calls under its lock is not the program's doing.
     if (__atomic_load_n(&Holder, __ATOMIC_RELAXED) == (uintptr_t)pthread_self())
       return 1;
@@ -343,7 +344,7 @@ __attribute__((constructor(1))) void lprofStartThreads(void) {
   LprofBufferHook = finishBuffer;
   HasKey = HAS_KEYS && lprofIsExecutable() &&
            !pthread_key_create(&Key, finishThread);
-  IsRunning = 1;
+  __llvm_profile_threads_running = 1;
   // A program that starts the runtime itself may reset or fork before it does.
   lprofJoinProcess();
 }

@@ -167,11 +167,20 @@ static CallInst *searchTable(IRBuilder<> &B, CallingConv::ID CC) {
 }
 
 Instruction *instrprof::emitBiasLookup(Instruction *Before,
-                                       const TargetMachine &TM) {
+                                       const TargetMachine &TM,
+                                       bool MayBeEarly) {
   IRBuilder<> B(Before);
   const Module &M = getModule(B);
   bool HasFS = TM.getTargetTriple().isX86_64() && !TM.getTargetTriple().isX32();
   CallingConv::ID CC = HasFS ? CallingConv::PreserveMost : CallingConv::C;
+  if (MayBeEarly) {
+    Value *IsRunning = B.CreateLoad(
+        B.getInt32Ty(),
+        getOrCreateVariable(getModule(B), "__llvm_profile_threads_running",
+                            B.getInt32Ty()));
+    return emitOr(B, B.CreateIsNull(IsRunning), getSharedBias(B),
+                  [&] { return searchTable(B, CC); });
+  }
   if (!HasFS || !InlineLookup) {
     SplitBlock(Before->getParent(), Before);
     B.SetInsertPoint(Before);

@@ -11,7 +11,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
 #include "llvm/ProfileData/InstrProfUpdateMode.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -63,35 +62,18 @@ const GlobalVariable *instrprof::getCounterArray(const Value *V) {
 }
 
 /// In a static executable, the resolvers of indirect functions run before there
-/// is a thread pointer, and have to use the shared counters. They get copies of
-/// their callees, which threads may run later.
-static SmallPtrSet<const Function *, 4> separateEarlyFunctions(Module &M) {
+/// is a thread pointer.
+static SmallPtrSet<const Function *, 4> findEarlyFunctions(const Module &M) {
   SmallPtrSet<const Function *, 4> Early;
-  DenseMap<Function *, Function *> Copies;
-  SmallVector<Function *> Worklist;
-  for (GlobalIFunc &IFunc : M.ifuncs())
+  SmallVector<const Function *> Worklist;
+  for (const GlobalIFunc &IFunc : M.ifuncs())
     Worklist.push_back(IFunc.getResolverFunction());
-  while (!Worklist.empty()) {
-    Function *F = Worklist.pop_back_val();
-    if (!F || !Early.insert(F).second)
-      continue;
-    for (Instruction &I : instructions(F)) {
-      auto *Call = dyn_cast<CallBase>(&I);
-      Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-      if (Callee && !Callee->isDeclaration() && !Callee->isInterposable() &&
-          !Early.contains(Callee)) {
-        Function *&Copy = Copies[Callee];
-        if (!Copy) {
-          ValueToValueMapTy Unused;
-          Copy = CloneFunction(Callee, Unused);
-          Copy->setLinkage(GlobalValue::InternalLinkage);
-          Copy->setComdat(nullptr);
-        }
-        Call->setCalledFunction(Callee = Copy);
-      }
-      Worklist.push_back(Callee);
-    }
-  }
+  while (!Worklist.empty())
+    if (const Function *F = Worklist.pop_back_val();
+        F && Early.insert(F).second)
+      for (const Instruction &I : instructions(F))
+        if (const auto *Call = dyn_cast<CallBase>(&I))
+          Worklist.push_back(Call->getCalledFunction());
   return Early;
 }
 
@@ -104,12 +86,10 @@ bool llvm::lowerInstrProfLate(Module &M, const TargetMachine &TM) {
       M.getGlobalVariable(getInstrProfCounterBiasVarName(), true))
     Mode = InstrProfUpdateMode::Atomic;
 
-  SmallPtrSet<const Function *, 4> Early;
-  if (Mode == InstrProfUpdateMode::PerThread)
-    Early = separateEarlyFunctions(M);
+  SmallPtrSet<const Function *, 4> Early = findEarlyFunctions(M);
   SmallVector<Function *> Functions;
   for (Function &F : M)
-    if (!F.isDeclarationForLinker() && !Early.contains(&F))
+    if (!F.isDeclarationForLinker())
       Functions.push_back(&F);
   instrprof::makeAddressesRelative(M);
   if (Mode == InstrProfUpdateMode::PerThread)
@@ -118,6 +98,6 @@ bool llvm::lowerInstrProfLate(Module &M, const TargetMachine &TM) {
   instrprof::expandValueSites(M, Mode == InstrProfUpdateMode::Atomic);
   if (Mode == InstrProfUpdateMode::PerThread)
     for (Function *F : Functions)
-      instrprof::useThreadCounters(*F, TM);
+      instrprof::useThreadCounters(*F, TM, Early.contains(F));
   return true;
 }

@@ -69,11 +69,12 @@ void makeCounterStoresAdditive(Function &F);
 
 /// Finds the current thread's bias: one more than the distance from the shared
 /// counters to its own. Returns it, at the start of a new block that goes on
-/// with \p Before.
-Instruction *emitBiasLookup(Instruction *Before, const TargetMachine &TM);
+/// with \p Before. If \p MayBeEarly, there may be no thread pointer yet.
+Instruction *emitBiasLookup(Instruction *Before, const TargetMachine &TM,
+                            bool MayBeEarly);
 
 /// Has \p F use the counters and value sites of the thread that runs it.
-void useThreadCounters(Function &F, const TargetMachine &TM);
+void useThreadCounters(Function &F, const TargetMachine &TM, bool MayBeEarly);
 
 } // namespace instrprof
 } // namespace llvm

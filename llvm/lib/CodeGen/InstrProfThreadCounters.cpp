@@ -144,7 +144,8 @@ static Value *addBias(IRBuilder<> &B, Value *Address, Value *Bias) {
   return B.CreatePtrAdd(B.CreatePtrAdd(Array, Bias), B.getInt(Offset - 1));
 }
 
-void instrprof::useThreadCounters(Function &F, const TargetMachine &TM) {
+void instrprof::useThreadCounters(Function &F, const TargetMachine &TM,
+                                  bool MayBeEarly) {
   SmallVector<Use *> Uses;
   DenseSet<const Instruction *> Users;
   for (Instruction &I : instructions(F))
@@ -161,7 +162,7 @@ void instrprof::useThreadCounters(Function &F, const TargetMachine &TM) {
   AllocaInst *Bias =
       B.CreateAlloca(B.getIntPtrTy(F.getDataLayout()), nullptr, "pgobias");
   for (Instruction *Before : placeLookups(F, Users)) {
-    Instruction *Found = emitBiasLookup(Before, TM);
+    Instruction *Found = emitBiasLookup(Before, TM, MayBeEarly);
     B.SetInsertPoint(Found->getNextNode());
     B.CreateStore(Found, Bias);
   }

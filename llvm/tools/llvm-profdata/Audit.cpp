@@ -10,6 +10,7 @@
 #include "BuildOutcomes.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/ProfileData/InstrProfReader.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -204,12 +205,12 @@ Error llvm::runAudit() {
   Expected<Audit> Result = audit(*Reader, Build);
   if (!Result)
     return Result.takeError();
-  if (Error E = writeToOutput(OutputPath, [&](raw_ostream &OS) {
-        (AsJSON ? writeJSON : writeText)(*Result, OS);
-        OS.flush();
-        return Error::success();
-      }))
-    return E;
+  std::error_code EC;
+  raw_fd_ostream OS(OutputPath, EC, sys::fs::OF_TextWithCRLF);
+  if (EC)
+    return createFileError(OutputPath, EC);
+  (AsJSON ? writeJSON : writeText)(*Result, OS);
+  OS.flush();
   if (Result->getPercent(Result->Applied.Counts) < FailUnder)
     return createStringError(
         formatv("{0}: {1} of the counts are applied, which is under {2}%",

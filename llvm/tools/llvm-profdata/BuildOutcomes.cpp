@@ -16,10 +16,11 @@
 
 using namespace llvm;
 
-/// Clang writes x.opt.yaml. LTO adds such as x.opt.ld.yaml.thin.1.yaml.
+/// Clang writes x.opt.yaml. LTO adds such as x-opt.ld.yaml.thin.1.yaml.
 static bool isRecordFile(StringRef Path) {
   StringRef Extension = sys::path::extension(Path);
-  return sys::path::filename(Path).contains(".opt.") &&
+  StringRef Name = sys::path::filename(Path);
+  return (Name.contains(".opt.") || Name.contains("-opt.")) &&
          (Extension == ".yaml" || Extension == ".bitstream");
 }
 

@@ -10,7 +10,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/xxhash.h"
-#include <optional>
 
 using namespace llvm;
 
@@ -49,18 +48,21 @@ StringRef llvm::getPathlessName(StringRef Name) {
   return Name;
 }
 
-uint16_t llvm::getFileTag(const Module &M) {
-  // Any one of the file's own external symbols would do. The one with the least
-  // hash is likely to remain so when others come and go.
-  std::optional<uint64_t> LeastExternal;
+SmallVector<uint16_t> llvm::getFileTags(const Module &M) {
+  SmallVector<uint64_t> Externals;
   uint64_t AllLocals = 0;
   for (const GlobalValue &GV : M.global_values()) {
-    if (isOwnExternal(GV) && GV.getName() != "main") {
-      uint64_t Hash = xxh3_64bits(GV.getName());
-      LeastExternal = std::min(Hash, LeastExternal.value_or(Hash));
-    } else if (GV.hasInternalLinkage()) {
+    if (isOwnExternal(GV) && GV.getName() != "main")
+      Externals.push_back(xxh3_64bits(GV.getName()));
+    else if (GV.hasInternalLinkage())
       AllLocals += xxh3_64bits(getPathlessName(GV.getName()));
-    }
   }
-  return LeastExternal.value_or(AllLocals);
+  if (Externals.empty())
+    return {uint16_t(AllLocals)};
+
+  // Any one of the file's own external symbols would do. The one with the least
+  // hash is likely to stay among the least when others come and go.
+  constexpr size_t MaxTags = 4;
+  sort(Externals);
+  return to_vector_of<uint16_t>(ArrayRef(Externals).take_front(MaxTags));
 }

@@ -20,6 +20,7 @@
 #ifndef LLVM_LIB_TRANSFORMS_INSTRUMENTATION_FILEIDENTITY_H
 #define LLVM_LIB_TRANSFORMS_INSTRUMENTATION_FILEIDENTITY_H
 
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
 
@@ -40,9 +41,9 @@ bool isOwnExternal(const GlobalValue &GV);
 /// Returns a symbol's name, less what depends on the path of its file.
 StringRef getPathlessName(StringRef Name);
 
-/// Returns a number that two files of one program are unlikely to share, and
-/// that most edits of a file leave as it is.
-uint16_t getFileTag(const Module &M);
+/// Returns the file's tag, which another file of the program is unlikely to
+/// have, and then those that it may have had before symbols were added to it.
+SmallVector<uint16_t> getFileTags(const Module &M);
 
 } // namespace llvm
 

@@ -9,16 +9,18 @@
 /// \file
 /// Trained as `cc x.c` and compiled as `cc src/x.c`, a static function is
 /// "x.c;work" in the profile and "src/x.c;work" here. Other files may have a
-/// `work` too, often the same one from a header. The candidates are narrowed in
-/// steps:
+/// `work` too, often the same one from a header, and their counts would be
+/// worse than none. So the file is identified first:
 ///
-/// 1. Those that are certainly of this file, if there are any: they have its
-///    tag, or else its path.
-/// 2. Those whose hashes fit the function.
-/// 3. Those whose paths end most like this file's, and then those whose files
-///    have most of its static functions.
+/// 1. By its tag.
+/// 2. Failing that, by its path. The files that remain are those whose paths
+///    end most like this one's, and of those, the ones that have most of its
+///    static functions.
+/// 3. If not even the file's name agrees, it must have been renamed. That is
+///    not believed of a file with another tag, nor if the profile has none of
+///    this file's external functions.
 ///
-/// If several remain, none is used.
+/// If the hash then fits in several files, none is used.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -69,7 +71,7 @@ uint64_t ProfileMatch::getLargestTotal() const {
 
 ProfileMatcher::ProfileMatcher(const Module &M, IndexedInstrProfReader &Reader,
                                bool IsCS)
-    : M(M), Reader(Reader), IsCS(IsCS), Tag(getFileTag(M)) {}
+    : M(M), Reader(Reader), IsCS(IsCS), Tags(getFileTags(M)) {}
 
 /// Returns all records of this stage that have one name.
 ProfileMatch ProfileMatcher::lookup(StringRef Name, StringRef DeprecatedName) {
@@ -90,7 +92,7 @@ ProfileMatch ProfileMatcher::lookup(StringRef Name, StringRef DeprecatedName) {
 
 bool ProfileMatcher::hasOwnTag(ArrayRef<NamedInstrProfRecord> Records) const {
   return any_of(Records, [&](const NamedInstrProfRecord &Record) {
-    return CounterLayout::getTag(Record.Hash) == Tag;
+    return is_contained(Tags, CounterLayout::getTag(Record.Hash));
   });
 }
 
@@ -101,75 +103,101 @@ ProfileMatch ProfileMatcher::selectFitting(ProfileMatch Named,
     return Named;
   // An edit can change the tag, so another will do if ours is not there.
   bool IsTagPresent = hasOwnTag(Named.Records);
-  SmallDenseSet<unsigned> Tags;
+  SmallDenseSet<unsigned> Files;
   ProfileMatch Fitting, Unfit = {Outcome::HashMismatch};
   for (NamedInstrProfRecord &Record : Named.Records) {
     RecordFit How = Fit(Record);
     if (How == RecordFit::Tagged && IsTagPresent && !hasOwnTag(Record))
       continue;
     if (How == RecordFit::Tagged)
-      Tags.insert(CounterLayout::getTag(Record.Hash));
+      Files.insert(CounterLayout::getTag(Record.Hash));
     (How == RecordFit::None ? Unfit : Fitting)
         .Records.push_back(std::move(Record));
   }
   if (Fitting.Records.empty())
     return Unfit;
-  Fitting.Result = Tags.size() > 1 ? Outcome::Ambiguous : Outcome::Applied;
+  Fitting.Result = Files.size() > 1 ? Outcome::Ambiguous : Outcome::Applied;
   return Fitting;
 }
 
+/// Chooses among the likeliest of \p Files.
 ProfileMatch ProfileMatcher::selectFile(std::vector<ProfileMatch> Files,
-                                        bool AreOwn, FitFn Fit) const {
-  ProfileMatch Best, Changed;
-  Likeness BestLikeness;
+                                        FitFn Fit) const {
+  Likeness Best;
+  for (const ProfileMatch &File : Files)
+    Best = std::max(Best, Paths.lookup(getPath(File)));
+  ProfileMatch Fitting, Changed;
   for (ProfileMatch &File : Files) {
-    StringRef Path = getPath(File);
+    if (Paths.lookup(getPath(File)) != Best)
+      continue;
     ProfileMatch Match = selectFitting(std::move(File), Fit);
-    Likeness Score = Paths.lookup(Path);
     if (Match.Result == Outcome::HashMismatch) {
-      if (AreOwn || Path == TrainedPath)
-        Changed = std::move(Match);
-    } else if (Best.Records.empty() || Score > BestLikeness) {
-      Best = std::move(Match);
-      BestLikeness = Score;
-    } else if (Score == BestLikeness) {
-      Best.Result = Outcome::Ambiguous;
-      move(Match.Records, std::back_inserter(Best.Records));
+      Changed = std::move(Match);
+    } else if (Fitting.Records.empty()) {
+      Fitting = std::move(Match);
+    } else {
+      Fitting.Result = Outcome::Ambiguous;
+      move(Match.Records, std::back_inserter(Fitting.Records));
     }
   }
-  // If this file is known to be another, the function is new or was dropped.
-  bool AreOthers = Best.Result == Outcome::Ambiguous && !AreOwn &&
-                   TrainedPath && BestLikeness < Paths.lookup(*TrainedPath);
-  return Best.Records.empty() || AreOthers ? Changed : Best;
+  return Fitting.Records.empty() ? Changed : Fitting;
+}
+
+/// Chooses among files that have neither this one's tag nor its path.
+ProfileMatch ProfileMatcher::selectByPath(std::vector<ProfileMatch> Files,
+                                          FitFn Fit) const {
+  erase_if(Files, [&](const ProfileMatch &File) {
+    return !getPath(File).empty() && Paths.lookup(getPath(File)) != Likeliest;
+  });
+  if (Likeliest.first)
+    return selectFile(std::move(Files), Fit);
+
+  ProfileMatch Match = selectFile(std::move(Files), [&](const auto &Record) {
+    RecordFit How = Fit(Record);
+    return How == RecordFit::Tagged && IsTrained ? RecordFit::None : How;
+  });
+  // One function's name in common is too likely to be chance.
+  bool IsChanged = Match.Result == Outcome::HashMismatch;
+  if ((!IsTrained && Match.Result != Outcome::Ambiguous) ||
+      (IsChanged && (Likeliest.second < 2 ||
+                     any_of(
+                         Match.Records,
+                         [&](auto &R) { return Fit(R) != RecordFit::None; }))))
+    return {};
+  return Match;
 }
 
 void ProfileMatcher::search() {
   if (std::exchange(HasSearched, true))
     return;
   ++NumSearches;
+  auto IsExternal = [](const Function &F) { return isOwnExternal(F); };
+  IsTrained =
+      none_of(M, IsExternal) || any_of(M, [&](const Function &F) {
+        return IsExternal(F) && !lookup(getIRPGOFuncName(F)).Records.empty();
+      });
+
   for (const Function &F : M)
     if (isFileLocal(F))
       Namesakes.try_emplace(getPathlessName(F.getName()));
-  Reader.forEachFunctionName([&](StringRef Name) {
+  StringRef OwnPath = M.getSourceFileName();
+  IsMalformed = errorToBool(Reader.forEachFunctionName([&](StringRef Name) {
     auto [Path, Symbol] = splitName(Name);
     if (Path.empty() && !isPromotedName(Symbol))
       return;
     auto It = Namesakes.find(getPathlessName(Symbol));
-    if (It == Namesakes.end())
-      return;
-    It->second.push_back(Name);
-    if (!Path.empty())
-      ++Paths[Path].second;
-  });
+    bool IsShared = It != Namesakes.end();
+    if (IsShared)
+      It->second.push_back(Name);
+    if (!Path.empty() && (IsShared || Path == OwnPath))
+      Paths[Path].second += IsShared;
+  }));
 
-  // One function's name in common is too likely to be chance.
-  Likeness Best = {0, 1};
-  StringRef OwnPath = M.getSourceFileName();
   for (auto &[Path, Score] : Paths) {
     Score.first = Path == OwnPath ? ~0U : countCommonComponents(Path, OwnPath);
-    if (Score >= Best)
-      TrainedPath = Score > Best ? std::optional(Path) : std::nullopt;
-    Best = std::max(Best, Score);
+    if (Score >= Likeliest)
+      TrainedPath = Score > Likeliest ? std::optional(Path) : std::nullopt;
+    Likeliest = std::max(Likeliest, Score);
   }
 }
 
@@ -184,6 +212,8 @@ ProfileMatch ProfileMatcher::find(const Function &F, StringRef Name,
     return selectFitting(std::move(Named), Fit);
 
   search();
+  if (IsMalformed)
+    return {Outcome::Malformed};
   std::vector<ProfileMatch> Own, Others;
   for (StringRef Namesake : Namesakes[getPathlessName(F.getName())]) {
     ProfileMatch File = lookup(Namesake);
@@ -192,11 +222,10 @@ ProfileMatch ProfileMatcher::find(const Function &F, StringRef Name,
     if (File.Result == Outcome::Applied)
       (hasOwnTag(File.Records) ? Own : Others).push_back(std::move(File));
   }
-  bool AreOwn = !Own.empty();
-  if (!AreOwn && Named.Result == Outcome::Applied)
+  if (Own.empty() && Named.Result == Outcome::Applied)
     return selectFitting(std::move(Named), Fit);
-  ProfileMatch Match =
-      selectFile(std::move(AreOwn ? Own : Others), AreOwn, Fit);
+  ProfileMatch Match = Own.empty() ? selectByPath(std::move(Others), Fit)
+                                   : selectFile(std::move(Own), Fit);
   Match.IsMoved =
       Match.Result == Outcome::Applied || Match.Result == Outcome::HashMismatch;
   return Match;

@@ -43,8 +43,8 @@ struct ProfileMatch {
 /// Looks up the functions of one module.
 ///
 /// A function that is found by its name takes constant time. The first static
-/// function that is not takes one pass over the names in the profile, which
-/// serves for all the others.
+/// function that is not, or that has changed, takes one pass over the names in
+/// the profile, which serves for all the others.
 class ProfileMatcher {
 public:
   using FitFn = function_ref<RecordFit(const NamedInstrProfRecord &)>;
@@ -66,20 +66,24 @@ private:
   ProfileMatch lookup(StringRef Name, StringRef DeprecatedName = "");
   bool hasOwnTag(ArrayRef<NamedInstrProfRecord> Records) const;
   ProfileMatch selectFitting(ProfileMatch Named, FitFn Fit) const;
-  ProfileMatch selectFile(std::vector<ProfileMatch> Files, bool AreOwn,
-                          FitFn Fit) const;
+  ProfileMatch selectFile(std::vector<ProfileMatch> Files, FitFn Fit) const;
+  ProfileMatch selectByPath(std::vector<ProfileMatch> Files, FitFn Fit) const;
   void search();
 
   const Module &M;
   IndexedInstrProfReader &Reader;
   bool IsCS;
-  uint16_t Tag;
+  SmallVector<uint16_t> Tags;
 
   bool HasSearched = false;
+  bool IsMalformed = false;
   /// For each static function, its names in the profile, with any path.
   StringMap<SmallVector<StringRef, 1>> Namesakes;
   StringMap<Likeness> Paths;
-  /// This module's path in training, if there is good evidence of it.
+  Likeness Likeliest;
+  /// False if the profile has none of the module's external functions.
+  bool IsTrained = true;
+  /// The likeliest path, if there is only one.
   std::optional<StringRef> TrainedPath;
 };
 

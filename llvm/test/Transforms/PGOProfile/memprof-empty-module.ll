@@ -4,9 +4,9 @@
 ; RUN: rm -rf %t && split-file %s %t
 ; RUN: opt %t/empty.ll -passes='memprof-use<profile-filename=%t/missing>' -disable-output 2>&1 | count 0
 
-;; With a function or a variable, the profile is read.
+;; With a function or a variable to annotate, the profile is read.
 ; RUN: not opt %t/function.ll -passes='memprof-use<profile-filename=%t/missing>' -disable-output 2>&1 | FileCheck %s -DMSG=%errc_ENOENT
-; RUN: not opt %t/variable.ll -passes='memprof-use<profile-filename=%t/missing>' -disable-output 2>&1 | FileCheck %s -DMSG=%errc_ENOENT
+; RUN: not opt %t/variable.ll -memprof-annotate-static-data-prefix -passes='memprof-use<profile-filename=%t/missing>' -disable-output 2>&1 | FileCheck %s -DMSG=%errc_ENOENT
 
 ; CHECK: error: {{.*}}missing: [[MSG]]
 
@@ -15,6 +15,7 @@ source_filename = "empty.c"
 
 ;--- function.ll
 define void @f() {
+  call void @f()
   ret void
 }
 

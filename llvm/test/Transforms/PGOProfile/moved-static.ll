@@ -12,7 +12,7 @@
 ; REDEFINE: %{file} = /new/a/util.c
 ; RUN: %{use} | FileCheck %s -DCOUNT=11
 ; REDEFINE: %{file} = ../b/util.c
-; RUN: %{use} | FileCheck %s -DCOUNT=22
+; RUN: %{use} | FileCheck %s --check-prefix=OTHER
 ; Where they do not, the other functions of the file do.
 ; REDEFINE: %{file} = renamed.c
 ; RUN: %{use} | FileCheck %s -DCOUNT=11
@@ -23,13 +23,17 @@
 ; CHECK: define internal void @_GLOBAL__sub_I_new.c() {{.*}}!prof ![[#INIT:]]
 ; CHECK: define void @promoted.llvm.222() {{.*}}!prof ![[#PROMOTED:]]
 ; CHECK: define void @external() {
-; CHECK: define internal void @twin() {{(!annotation ![0-9]+ )?}}{
+; CHECK: define internal void @twin() {
 ; CHECK: icmp eq ptr %callee, @target
 ; CHECK-DAG: ![[#SHARED]] = !{!"function_entry_count", i64 [[COUNT]]}
 ; CHECK-DAG: ![[#TARGET]] = !{!"function_entry_count", i64 1000}
 ; CHECK-DAG: ![[#UNIQUE]] = !{!"function_entry_count", i64 33}
 ; CHECK-DAG: ![[#INIT]] = !{!"function_entry_count", i64 44}
 ; CHECK-DAG: ![[#PROMOTED]] = !{!"function_entry_count", i64 55}
+
+; OTHER: define internal void @shared() {{.*}}!prof ![[#SHARED:]]
+; OTHER: define internal void @target() {
+; OTHER: ![[#SHARED]] = !{!"function_entry_count", i64 22}
 
 ;--- module.ll
 source_filename = "FILE"
@@ -53,7 +57,7 @@ define void @promoted.llvm.222() {
 define void @external() {
   ret void
 }
-; Nothing tells these two apart.
+; This file has never had it.
 define internal void @twin() {
   ret void
 }
@@ -69,7 +73,7 @@ a/util.c;shared
 1
 11
 
-b/util.c;shared
+semi;colon/b/util.c;shared
 742261418966908927
 1
 22
@@ -84,12 +88,12 @@ other.c;target
 1
 7
 
-a;b/util.c;unique.__uniq.111
+a/util.c;unique.__uniq.111
 742261418966908927
 1
 33
 
-old.c;_GLOBAL__sub_I_old.c
+a/util.c;_GLOBAL__sub_I_util.c
 742261418966908927
 1
 44
@@ -108,11 +112,6 @@ x.c;twin
 742261418966908927
 1
 77
-
-y.c;twin
-742261418966908927
-1
-88
 
 caller
 170957022131388415

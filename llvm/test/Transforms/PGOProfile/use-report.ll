@@ -19,7 +19,7 @@
 ; CHECK: warning: {{.*}} (hash mismatch) weak Hash = {{.*}} up to 80 count discarded
 
 ; REMARK: remark: {{.*}} same: profile applied{{$}}
-; REMARK: remark: {{.*}} moved: profile applied (profiled as old.c;moved)
+; REMARK: remark: {{.*}} moved: profile applied (profiled as x.c;moved)
 ; REMARK: remark: {{.*}} changed: {{.*}} (hash mismatch); up to 20 counts discarded
 ; REMARK: remark: {{.*}} resized: inconsistent number of counts; up to 30 counts discarded
 ; REMARK: remark: {{.*}} large: too many critical edges
@@ -84,7 +84,7 @@ same
 1
 1
 
-old.c;moved
+x.c;moved
 742261418966908927
 1
 10
@@ -114,6 +114,11 @@ y.c;twin
 742261418966908927
 1
 60
+
+y.c;moved
+1
+1
+5
 
 _Z6inlinev
 1
