@@ -53,7 +53,8 @@ int main(int argc, char **argv) {
   unsigned seed = atoi(argv[1]), threads = atoi(argv[3]);
   unsigned walks = atoi(argv[2]) / threads;
   std::vector<std::thread> others;
-  for (unsigned i = 1; i < threads; i++) others.emplace_back(walk, mix(seed + i), walks);
+  for (unsigned i = 1; i < threads; i++)
+    others.emplace_back(walk, mix(seed + i), walks);
   walk(mix(seed), walks);
   for (std::thread &other : others) other.join();
   if (argc > 4) usleep(1000 * atoi(argv[4]));

@@ -54,7 +54,9 @@ def _overheads(setup: Setup, folder: Path, *arguments: str | Path) -> list[str]:
         rounds += take_turns(commands, corpus(), 1)
         for file in folder.glob("timed.*"):
             file.unlink()
-    stock, tally, heaptrack = (median_ratio(rounds, n, "plain") for n in [*commands][1:])
+    stock, tally, heaptrack = (
+        median_ratio(rounds, n, "plain") for n in [*commands][1:]
+    )
     cells = (f"{ratio:.2f}x" for ratio in (stock, tally, heaptrack))
     return [*cells, f"{(tally - 1) / (stock - 1):.2f}"]
 
@@ -97,7 +99,9 @@ def _tool_rows(
     rows = []
     for step, (tool, *arguments) in steps.items():
         commands = {n: _quietly(t / tool, *arguments) for n, t in tools.items()}
-        stock, tally = compare(commands, folder, 1 if "Show" in step else repeat).values()
+        stock, tally = compare(
+            commands, folder, 1 if "Show" in step else repeat
+        ).values()
         times = (duration(stock.seconds), duration(tally.seconds))
         memory = (f"{cost.megabytes:.0f} MB" for cost in (stock, tally))
         rows.append([step, *times, f"{stock.seconds / tally.seconds:.1f}x", *memory])
@@ -139,6 +143,14 @@ def main(setup: Setup) -> None:
     )
     print_table(
         "Heap profiles: CPU time and peak memory",
-        ("Program", "Step", "Stock", "Tally", "Speed-up", "Stock memory", "Tally memory"),
+        (
+            "Program",
+            "Step",
+            "Stock",
+            "Tally",
+            "Speed-up",
+            "Stock memory",
+            "Tally memory",
+        ),
         costs,
     )

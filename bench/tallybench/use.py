@@ -38,7 +38,9 @@ def _moved_row(setup: Setup, program: Program, trainer: Path, top: Path) -> list
     old, new = (replace(program, location=top / name) for name in ("old", "new"))
     for copy in (old, new):
         copy.tree().symlink_to(program.tree())
-    trained = build(old, trainer, top / "train/program", f"-fprofile-generate={top}/raw")
+    trained = build(
+        old, trainer, top / "train/program", f"-fprofile-generate={top}/raw"
+    )
     run(trained.executable, *program.training, cwd=corpus())
     profile = top / "merged.profdata"
     run(trainer / "llvm-profdata", "merge", top / "raw", "-o", profile)

@@ -92,7 +92,7 @@ def lint(results: Results, state: Path) -> None:
             # Lit's inputs are in no build, and a program on its own needs no flags.
             how = ["--", "-std=c++20" if file.suffix == ".cpp" else "-std=gnu17"]
         elif path.parts[0] == "compiler-rt":
-            how = ["--", f"-I{tree}/compiler-rt/include"]
+            how = ["--", *(f"-I{tree}/compiler-rt/{d}" for d in ("include", "lib"))]
         else:
             how = [f"-p={state}/llvm-build"]
         commands[f"clang-tidy {path}"] = [*tidy, file, *how]

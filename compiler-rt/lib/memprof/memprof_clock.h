@@ -11,8 +11,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef MEMPROF_CLOCK_H
-#define MEMPROF_CLOCK_H
+#ifndef LLVM_COMPILER_RT_LIB_MEMPROF_MEMPROF_CLOCK_H
+#define LLVM_COMPILER_RT_LIB_MEMPROF_MEMPROF_CLOCK_H
 
 #include "memprof_internal.h"
 
@@ -53,4 +53,4 @@ inline u32 getTimestampAfter(u32 Start) {
 
 } // namespace __memprof
 
-#endif // MEMPROF_CLOCK_H
+#endif // LLVM_COMPILER_RT_LIB_MEMPROF_MEMPROF_CLOCK_H

@@ -11,8 +11,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef MEMPROF_MODULES_H
-#define MEMPROF_MODULES_H
+#ifndef LLVM_COMPILER_RT_LIB_MEMPROF_MEMPROF_MODULES_H
+#define LLVM_COMPILER_RT_LIB_MEMPROF_MEMPROF_MODULES_H
 
 #include "memprof_internal.h"
 
@@ -27,4 +27,4 @@ void appendUnloadedModules(InternalMmapVector<LoadedModule> &Modules);
 
 } // namespace __memprof
 
-#endif // MEMPROF_MODULES_H
+#endif // LLVM_COMPILER_RT_LIB_MEMPROF_MEMPROF_MODULES_H

@@ -353,8 +353,8 @@ static void dropRepeats(SmallVectorImpl<IndexedAllocationInfo> &Sites,
     }
     return Count;
   };
-  auto Kept = Sites.begin();
-  for (auto It = Sites.begin(), End = Sites.end(); It != End; ++It) {
+  auto *Kept = Sites.begin();
+  for (auto *It = Sites.begin(), *End = Sites.end(); It != End; ++It) {
     for (size_t Count = 1;
          It + 1 != End && It[0] == It[1] && Count < CountCopies(It->CSId);
          ++Count)

@@ -6,6 +6,6 @@
 
 #include <stdlib.h>
 
-void *volatile Kept;
+static void *volatile Kept;
 
 int main() { Kept = malloc(3000000); }

@@ -42,9 +42,9 @@
 char *inLibrary();
 #ifdef LIBRARY
 char *inLibrary() { return new char[300]; }
-#else
-char *volatile Kept;
-__attribute__((noinline)) void inProgram() { Kept = new char[SIZE]; }
+#elif defined(SIZE)
+static char *volatile Kept;
+__attribute__((noinline)) static void inProgram() { Kept = new char[SIZE]; }
 int main() {
   Kept = inLibrary();
   inProgram();
