@@ -33,7 +33,9 @@ static char *volatile Kept;
 
 __attribute__((noinline)) static void first() { Kept = new char[4001]; }
 __attribute__((noinline)) static void second() { Kept = new char[4002]; }
-__attribute__((noinline)) static void shared(size_t Size) { Kept = new char[Size]; }
+__attribute__((noinline)) static void shared(size_t Size) {
+  Kept = new char[Size];
+}
 
 int main(int Count, char **) {
   if (Count == 1)
