@@ -14,8 +14,8 @@
 ; CHECK-DAG: ![[COLD]] = !{i64 {{[-0-9]+}}, i64 {{[-0-9]+}}, i64 {{[-0-9]+}}}
 ; CHECK-DAG: !"notcold"}
 
-;; Without a call, there is nothing to annotate, and no need of the profile.
-; RUN: opt -passes='memprof-use<profile-filename=missing>' leaf.ll -disable-output 2>&1 | count 0
+;; Without code, there is nothing to annotate, and no need of the profile.
+; RUN: opt -passes='memprof-use<profile-filename=missing>' data.ll -disable-output 2>&1 | count 0
 
 ;--- in.yaml
 ---
@@ -61,7 +61,6 @@ declare ptr @_Znwm(i64)
 !3 = distinct !DISubprogram(name: "f", linkageName: "f", file: !1, line: 1, spFlags: DISPFlagDefinition, unit: !0)
 !4 = !DILocation(line: 2, column: 1, scope: !3)
 
-;--- leaf.ll
-define i32 @f() {
-  ret i32 0
-}
+;--- data.ll
+@v = global ptr @f
+declare void @f()
