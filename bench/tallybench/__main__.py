@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from tally.common import ROOT, Failure, lock_cache, run, run_main
-from tallybench import memprof, merge, pgo, printf, short_runs, training, use
+from tallybench import amdgpu, memprof, merge, pgo, short_runs, training, use
 from tallybench.measure import Setup
 
 BENCHMARKS = {
@@ -14,7 +14,7 @@ BENCHMARKS = {
     "pgo": pgo.main,
     "use": use.main,
     "memprof": memprof.main,
-    "printf": printf.main,
+    "amdgpu": amdgpu.main,
 }
 
 
