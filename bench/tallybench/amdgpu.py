@@ -85,6 +85,21 @@ def _calls(size: int, variables: int = 0) -> str:
     )
 
 
+def _late(size: int) -> str:
+    """Kernels on top of a chain of calls whose bottom is emitted after them.
+
+    The call graph, which orders the functions, does not see through an alias.
+    """
+    function = "define void @{}() norecurse {{\n{}  ret void\n}}\n"
+    calls = ["  call void @alias()\n", *(f"  call void @f{n}()\n" for n in range(size))]
+    return (
+        "@alias = alias void (), ptr @late\n"
+        + "".join(function.format(f"f{n}", calls[n]) for n in range(size))
+        + "".join(_kernel(n, calls[-1]) for n in range(size))
+        + function.format("late", "")
+    )
+
+
 def _lds(size: int, more: str = "") -> str:
     return "".join(_variable(n) + _kernel(n, _store(n) + more) for n in range(size))
 
@@ -133,6 +148,7 @@ MORE_SHAPES: dict[str, Callable[[int], str]] = {
     "calls, sanitized": lambda size: _calls(size) + SANITIZED,
     "lds and allocas": lambda size: _lds(size, ALLOCA),
     "images": _images,
+    "late": _late,
 }
 
 TOOLS = {"opt": "-O2", "llc": "-filetype=obj"}
@@ -147,8 +163,9 @@ IR_PASSES = {
     "uniform-intrinsic-combine": ("plain",),
     "printf-runtime-binding": ("printf in one block", "printf in many kernels"),
 }
+PRINTER = "AMDGPU Assembly Printer"
 MACHINE_PASSES = (
-    "AMDGPU Assembly Printer",
+    PRINTER,
     "SI Pre-allocate WWM Registers",
     "AMDGPU Rewrite AGPR-Copy-MFMA",
 )
@@ -254,22 +271,26 @@ def _ir_passes(setup: Setup, scratch: Path) -> None:
 
 
 def _machine_passes(setup: Setup, scratch: Path) -> None:
-    small, large = PASS_SIZES
-    # Stock would take minutes on the large module.
-    runs = {
-        f"Stock {small:,}": (setup.stock, small),
-        f"Tally {small:,}": (setup.tally, small),
-        f"Tally {large:,}": (setup.tally, large),
-    }
-    reports = [
-        _machine_pass_seconds(tools, _module("calls", size, scratch))
-        for tools, size in runs.values()
-    ]
-    rows = [
-        [name, "calls", *(duration(report[name]) for report in reports)]
-        for name in MACHINE_PASSES
-    ]
-    print_table("AMDGPU: time in one pass of llc", ("Pass", "Module", *runs), rows)
+    # Stock would take minutes on a large module.
+    for shape, names, (small, large) in (
+        ("calls", MACHINE_PASSES, PASS_SIZES),
+        ("late", (PRINTER,), TOOL_SIZES),
+    ):
+        runs = {
+            f"Stock {small:,}": (setup.stock, small),
+            f"Tally {small:,}": (setup.tally, small),
+            f"Tally {large:,}": (setup.tally, large),
+        }
+        reports = [
+            _machine_pass_seconds(tools, _module(shape, size, scratch))
+            for tools, size in runs.values()
+        ]
+        rows = [
+            [name, shape, *(duration(report[name]) for report in reports)]
+            for name in names
+        ]
+        columns = ("Pass", "Module", *runs)
+        print_table("AMDGPU: time in one pass of llc", columns, rows)
 
 
 def _idle_printf(setup: Setup, scratch: Path) -> None:
