@@ -22,29 +22,34 @@
 
 namespace llvm {
 
-/// Functions go into the on-disk hash table in the order of their names, and
-/// come out in the order of their hashes. Neither is the order in memory, and a
-/// large profile does not fit in any cache, so most of the time that writing
-/// takes would be spent on cache misses. Both orders can be known ahead.
+/// The on-disk hash table is as if functions went into it in the order of their
+/// names, and they come out in the order of their buckets. A large profile fits
+/// in no cache, so sorting the names and then walking the buckets would be most
+/// of the time that writing takes.
+///
+/// But the order of insertion shows only within a bucket, whose chain is
+/// reversed each time that the table grows. So it is enough to know between
+/// which growths a name comes, and to insert those of each such stage bucket by
+/// bucket. Any order would give a valid table.
 class IndexedFunctionOrder {
 public:
   using Entry = StringMapEntry<InstrProfWriter::ProfilingData>;
 
   struct Function {
-    const Entry *Data;
+    Entry *Data;
     /// The name's hash in the table.
     uint64_t Hash;
   };
 
-  explicit IndexedFunctionOrder(ArrayRef<const Entry *> Entries);
+  explicit IndexedFunctionOrder(ArrayRef<Entry *> Entries);
 
-  ArrayRef<Function> byName() const { return ByName; }
+  ArrayRef<Function> toInsert() const { return ToInsert; }
 
   /// To be called as each function comes out of the table, to prefetch others.
   void advance();
 
 private:
-  std::vector<Function> ByName;
+  std::vector<Function> ToInsert;
   std::vector<const Entry *> ByBucket;
   size_t Position = 0;
 };

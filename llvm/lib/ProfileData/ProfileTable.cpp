@@ -36,6 +36,8 @@ Expected<ProfileTable> ProfileTable::create(StringRef File, uint64_t Begin,
       !hasRoomFor(File, BucketsOffset + 2 * Word, Table.NumBuckets, Word) ||
       !hasRoomFor(Table.Entries, Begin, Table.NumEntries, 2 * Word))
     return malformed("has an impossible size");
+  if (!Table.NumEntries && BucketsOffset - Begin >= Word)
+    return malformed("has more entries than it says");
   return Table;
 }
 
@@ -56,7 +58,8 @@ Expected<ProfileTable::Entry> ProfileTable::read(Position &At) const {
     return malformed("has an entry that runs past its end");
   At.Offset += HeaderSize + Key + Data;
   --At.LeftInBucket;
-  --At.LeftInTable;
+  if (!--At.LeftInTable && Entries.size() - At.Offset >= Word)
+    return malformed("has more entries than it says");
   return Entry{read64le(Header), Rest.take_front(Key), Rest.substr(Key, Data)};
 }
 

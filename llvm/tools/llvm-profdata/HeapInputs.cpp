@@ -77,11 +77,11 @@ Error HeapInputs::addSymbolized(IndexedMemProfData Data,
       if (!Site.CalleeGuids.empty())
         Version = Version4;
   }
+
+  std::lock_guard<std::mutex> Guard(Lock);
   if (Error E = write(std::move(Data), Writer))
     return E;
   Writer.addDataAccessProfData(std::move(Weighted));
-
-  std::lock_guard<std::mutex> Guard(Lock);
   NeededVersion = std::max(NeededVersion, Version);
   NeedsFullSchema |= HasMoreFields;
   return Error::success();

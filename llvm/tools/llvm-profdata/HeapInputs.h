@@ -31,7 +31,7 @@ public:
   /// Returns true for a raw or YAML heap profile.
   static bool hasFormat(const MemoryBuffer &Buffer);
 
-  /// Adds such a profile. \p Writer is the thread's own.
+  /// Adds such a profile. Threads may share \p Writer.
   Error add(std::unique_ptr<MemoryBuffer> Buffer, uint64_t Weight,
             InstrProfWriter &Writer);
   /// Adds the heap data of an indexed profile.

@@ -7,37 +7,35 @@
 //===----------------------------------------------------------------------===//
 
 #include "MergePlan.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/bit.h"
+#include "llvm/ProfileData/InstrProfMerger.h"
 #include "llvm/ProfileData/InstrProfReader.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/VirtualFileSystem.h"
 #include <array>
 #include <map>
 #include <optional>
 
 using namespace llvm;
 
-extern cl::SubCommand MergeSubcommand;
-
-static cl::opt<unsigned> MinRunsPerThread(
-    "min-runs-per-thread", cl::init(512), cl::Hidden, cl::sub(MergeSubcommand),
-    cl::desc("Divide the raw profiles of one program among threads only if "
-             "each gets this many"));
+/// The raw profiles of one program are divided among threads only if each gets
+/// this many.
+static constexpr size_t MinRunsPerThread = 512;
 
 /// What a program's first run costs, in further runs. Measured on programs of
 /// 1,000 to 150,000 functions.
 static constexpr size_t FirstRunCost = 50;
 
 /// Equal for all runs of a program, and likely to differ between programs.
-using ProgramKey = std::array<uint64_t, 4>;
+using ProgramKey = std::array<uint64_t, 3>;
 
 namespace {
 struct FileInfo {
-  /// Files of one family can always be merged, but for text profiles.
-  enum { Counts, EntryCoverage, Other } Family = Other;
+  /// Set if the file has records.
+  std::optional<InstrProfKind> CounterKind;
   /// Set for a raw profile.
   std::optional<ProgramKey> Program;
 };
@@ -45,29 +43,45 @@ struct FileInfo {
 
 /// Errors are left for whoever reads all of the file.
 static FileInfo readHeader(StringRef File) {
-  FileInfo Info;
-  if (File == "-" || !sys::fs::is_regular_file(File))
-    return Info;
-  auto Buffer =
-      MemoryBuffer::getFileSlice(File, sizeof(RawInstrProf::Header), 0);
+  // The start of the header, which all raw formats have.
+  constexpr size_t Size = offsetof(RawInstrProf::Header, NumBitmapBytes);
+  if (File == "-")
+    return {};
+  auto Buffer = MemoryBuffer::getFileSlice(File, Size, 0);
   if (!Buffer)
-    return Info;
-  // A run that was killed leaves an empty file, which is skipped.
-  if (uint64_t Size; !sys::fs::file_size(File, Size) && Size == 0)
-    return {FileInfo::Counts, ProgramKey()};
-  const auto &Header = *reinterpret_cast<const RawInstrProf::Header *>(
-      (*Buffer)->getBufferStart());
+    return {};
+
   if (RawInstrProfReader64::hasFormat(**Buffer) ||
-      RawInstrProfReader32::hasFormat(**Buffer))
-    Info.Program = {Header.Version, Header.NumData, Header.NumCounters,
-                    Header.NamesSize};
-  else if (!IndexedInstrProfReader::hasFormat(**Buffer))
+      RawInstrProfReader32::hasFormat(**Buffer)) {
+    RawInstrProf::Header Header = {};
+    memcpy(&Header, (*Buffer)->getBufferStart(), Size);
+    bool IsSwapped = Header.Magic != RawInstrProf::getMagic<uint64_t>() &&
+                     Header.Magic != RawInstrProf::getMagic<uint32_t>();
+    FileInfo Info;
+    Info.Program = {Header.Version, Header.NumData, Header.NumCounters};
+    if (Header.NumCounters)
+      Info.CounterKind =
+          InstrProfMerger::getCounterKind(getProfileKindFromVersion(
+              IsSwapped ? byteswap(Header.Version) : Header.Version));
     return Info;
-  // Both formats have the version in this place, in one byte order or another.
-  bool EntryOnly = (Header.Version | byteswap(Header.Version)) &
-                   VARIANT_MASK_FUNCTION_ENTRY_ONLY;
-  Info.Family = EntryOnly ? FileInfo::EntryCoverage : FileInfo::Counts;
-  return Info;
+  }
+
+  auto Reader = expectedToOptional(
+      InstrProfReader::create(File, *vfs::getRealFileSystem()));
+  if (!Reader || (*Reader)->begin() == (*Reader)->end())
+    return {};
+  return {InstrProfMerger::getCounterKind((*Reader)->getProfileKind()), {}};
+}
+
+static std::optional<InstrProfKind>
+findCommonestKind(ArrayRef<FileInfo> Files) {
+  MapVector<InstrProfKind, size_t> Votes;
+  for (const FileInfo &File : Files)
+    if (File.CounterKind)
+      ++Votes[*File.CounterKind];
+  if (Votes.empty())
+    return std::nullopt;
+  return max_element(Votes, less_second())->first;
 }
 
 /// Returns the indices of each program's files. Any other file stands alone.
@@ -86,39 +100,28 @@ groupByProgram(ArrayRef<FileInfo> Files) {
   return Groups;
 }
 
-std::vector<std::vector<MergeStep>> llvm::planMerge(ArrayRef<StringRef> Files,
-                                                    unsigned MaxThreads) {
+MergePlan llvm::planMerge(ArrayRef<StringRef> Files, unsigned MaxThreads) {
   assert(!Files.empty() && MaxThreads && "nothing to plan");
+  if (Files.size() == 1)
+    return {{{{0, /*MayRecur=*/false}}}, std::nullopt};
+
   size_t NumThreads = std::min<size_t>(MaxThreads, Files.size());
-  std::vector<std::vector<MergeStep>> Plan(NumThreads);
   auto Infos = map_to_vector(Files, readHeader);
-
-  // A file that cannot be merged with the others costs only itself if a thread
-  // has taken one of those first, but is fatal if it has a thread of its own.
-  if (NumThreads > 1 && any_of(Infos, [&](const FileInfo &Info) {
-        return Info.Family != Infos.front().Family;
-      })) {
-    for (size_t Input = 0; Input != Files.size(); ++Input)
-      Plan[Input % NumThreads].push_back({Input, /*MayRecur=*/true});
-    return Plan;
-  }
-
+  MergePlan Plan = {decltype(Plan.Threads)(NumThreads),
+                    findCommonestKind(Infos)};
   std::vector<size_t> Load(NumThreads);
   for (ArrayRef<size_t> Runs : groupByProgram(Infos)) {
-    size_t Shares = std::clamp<size_t>(
-        Runs.size() / std::max(1U, MinRunsPerThread.getValue()), 1, NumThreads);
+    size_t Shares =
+        std::clamp<size_t>(Runs.size() / MinRunsPerThread, 1, NumThreads);
     for (; Shares; --Shares) {
       ArrayRef<size_t> Share = Runs.take_front(Runs.size() / Shares);
       Runs = Runs.drop_front(Share.size());
       size_t Thread = min_element(Load) - Load.begin();
       Load[Thread] += FirstRunCost + Share.size();
       for (size_t Input : Share)
-        Plan[Thread].push_back({Input, Input != Share.back()});
+        Plan.Threads[Thread].push_back({Input, Input != Share.back()});
     }
   }
-
-  erase_if(Plan, [](const auto &Steps) { return Steps.empty(); });
-  for (std::vector<MergeStep> &Steps : Plan)
-    sort(Steps, [](MergeStep A, MergeStep B) { return A.Input < B.Input; });
+  erase_if(Plan.Threads, [](const auto &Steps) { return Steps.empty(); });
   return Plan;
 }

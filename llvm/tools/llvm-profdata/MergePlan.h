@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// This file declares the division of a merge's inputs among threads.
+/// This file declares what a merge decides from the headers of its inputs.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +16,9 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/ProfileData/InstrProf.h"
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 namespace llvm {
@@ -28,14 +30,19 @@ struct MergeStep {
   bool MayRecur;
 };
 
-/// Returns the steps of each of 1 to \p MaxThreads threads, in input order.
-///
-/// A thread pays for a program's names once, and that takes as long as adding
-/// dozens of further runs. So the raw profiles of one program stay together,
-/// unless there are enough to make it worth paying again. The plan looks only
-/// at the files' headers, and is the same each time.
-std::vector<std::vector<MergeStep>> planMerge(ArrayRef<StringRef> Files,
-                                              unsigned MaxThreads);
+struct MergePlan {
+  /// A thread pays for a program's names once, and that takes as long as adding
+  /// dozens of further runs. So the raw profiles of one program follow each
+  /// other on one thread, unless there are enough to be worth paying again.
+  std::vector<std::vector<MergeStep>> Threads;
+
+  /// The kind of counter that most inputs have, or the first of those that tie.
+  /// One stray file must not decide that all the others are refused.
+  std::optional<InstrProfKind> CounterKind;
+};
+
+/// Plans for 1 to \p MaxThreads threads.
+MergePlan planMerge(ArrayRef<StringRef> Files, unsigned MaxThreads);
 
 } // namespace llvm
 

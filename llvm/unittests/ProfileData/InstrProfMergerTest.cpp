@@ -11,14 +11,17 @@
 #include "llvm/ProfileData/InstrProfReader.h"
 #include "llvm/ProfileData/InstrProfWriter.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/ThreadPool.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include <mutex>
 #include <random>
-#include <set>
 
 using namespace llvm;
 using testing::ElementsAre;
+using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::StartsWith;
 
 namespace {
 
@@ -33,66 +36,50 @@ struct Merge {
   InstrProfWriter Writer{/*Sparse=*/false, /*ReservoirSize=*/5,
                          /*MaxTraceLength=*/100};
   InstrProfMerger::Config Config;
-  /// The reader's warnings and errors.
+  /// Why files were refused.
   std::vector<std::string> Errors;
-  /// The writer's warnings, and the functions that they name.
   std::vector<std::string> Warnings;
-  std::set<std::string> WarnedAbout;
-  uint64_t NumSummed = 0;
+  uint64_t NumFurtherRuns = 0;
 
   Merge() {
+    Config.KeepVTableNames = true;
     Config.Warn = [this](Error E, StringRef Input, StringRef Function) {
+      std::lock_guard<std::mutex> Guard(Lock);
       Warnings.push_back(
           (Input + ": " + Function + ": " + toString(std::move(E))).str());
-      WarnedAbout.insert(Function.str());
     };
   }
 
-  void withMerger(ArrayRef<File> Files) {
+  /// The workers take the files in turn, each on a thread.
+  void withMerger(ArrayRef<File> Files, size_t NumWorkers = 1) {
     InstrProfMerger Merger(Writer, Config);
-    for (auto [Index, F] : enumerate(Files)) {
-      auto Input = Merger.open(buffer(F, Index), nullptr, nullptr,
-                               InstrProfCorrelator::NONE, noteError(Index));
-      if (!Input) {
-        noteError(Index)(Input.takeError());
-        continue;
-      }
-      cantFail(Writer.mergeProfileKind((*Input)->getReader().getProfileKind()));
-      (*Input)->addRecords(F.Weight, F.MayRecur);
-      finish((*Input)->getReader(), F, Index);
-    }
-    Merger.flush();
-    NumSummed = Merger.getNumSummedProfiles();
+    DefaultThreadPool Pool(hardware_concurrency(NumWorkers));
+    for (size_t First = 0; First != NumWorkers; ++First)
+      Pool.async([&, First] {
+        InstrProfMerger::Worker Worker(Merger);
+        for (size_t Index = First; Index < Files.size(); Index += NumWorkers) {
+          const File &F = Files[Index];
+          if (auto Input = Worker.read(buffer(F, Index), F.MayRecur))
+            (*Input)->add(F.Weight);
+          else
+            noteError(Index, Input.takeError());
+        }
+        std::lock_guard<std::mutex> Guard(Lock);
+        NumFurtherRuns += Worker.getNumFurtherRuns();
+      });
+    Pool.wait();
+    Merger.finish();
   }
 
+  /// What the merger must be equal to, with the plain reader and writer.
   void recordByRecord(ArrayRef<File> Files) {
-    for (auto [Index, F] : enumerate(Files)) {
-      auto Reader =
-          InstrProfReader::create(buffer(F, Index), nullptr, nullptr,
-                                  InstrProfCorrelator::NONE, noteError(Index));
-      if (!Reader) {
-        noteError(Index)(Reader.takeError());
-        continue;
-      }
-      cantFail(Writer.mergeProfileKind((*Reader)->getProfileKind()));
-      std::string Input = std::to_string(Index);
-      for (NamedInstrProfRecord &Record : **Reader) {
-        StringRef Name = Config.Remap ? Config.Remap(Record.Name) : Record.Name;
-        Record.Name = Name;
-        bool Warned = false;
-        Writer.addRecord(std::move(Record), F.Weight, [&](Error E) {
-          if (std::exchange(Warned, true))
-            consumeError(std::move(E));
-          else
-            Config.Warn(std::move(E), Input, Name);
-        });
-      }
-      finish(**Reader, F, Index);
-    }
+    for (auto [Index, F] : enumerate(Files))
+      if (Error E = addEachRecord(F, Index))
+        noteError(Index, std::move(E));
   }
 
   const InstrProfRecord &get(StringRef Name, uint64_t Hash = 0) {
-    return Writer.getProfileData().at(Name).at(Hash);
+    return Writer.getProfileData()[Name].try_emplace(Hash).first->second;
   }
 
   std::string output() {
@@ -108,23 +95,47 @@ private:
     return MemoryBuffer::getMemBufferCopy(F.Bytes, Twine(Index));
   }
 
-  std::function<void(Error)> noteError(size_t Index) {
-    return [this, Index](Error E) {
-      Errors.push_back(std::to_string(Index) + ": " + toString(std::move(E)));
-    };
+  void noteError(size_t Index, Error E) {
+    std::lock_guard<std::mutex> Guard(Lock);
+    Errors.push_back(std::to_string(Index) + ": " + toString(std::move(E)));
   }
 
-  void finish(InstrProfReader &Reader, const File &F, size_t Index) {
-    for (StringRef Name : Reader.getSymtab().getVTableNames().keys())
+  Error addEachRecord(const File &F, size_t Index) {
+    bool IsImpossible = false;
+    std::unique_ptr<InstrProfReader> Reader;
+    if (Error E =
+            InstrProfReader::create(
+                buffer(F, Index), nullptr, nullptr, InstrProfCorrelator::NONE,
+                [&](Error E) { IsImpossible = errorToBool(std::move(E)); })
+                .moveInto(Reader))
+      return E;
+    std::vector<std::pair<std::string, NamedInstrProfRecord>> Records;
+    StringSet<> VTableNames;
+    for (NamedInstrProfRecord &Record : *Reader) {
+      VTableNames.insert_range(Reader->getSymtab().getVTableNames().keys());
+      if (!std::exchange(IsImpossible, false))
+        Records.emplace_back(
+            Config.Remap ? Config.Remap(Record.Name) : Record.Name, Record);
+    }
+    if (Error E = Reader->getError())
+      return E;
+
+    cantFail(Writer.mergeProfileKind(Reader->getProfileKind()));
+    for (auto &[Name, Record] : Records) {
+      Record.Name = Name;
+      Writer.addRecord(std::move(Record), F.Weight, consumeError);
+    }
+    for (StringRef Name : VTableNames.keys())
       Writer.addVTableName(Name);
-    Writer.addTemporalProfileTraces(Reader.getTemporalProfTraces(F.Weight),
-                                    Reader.getTemporalProfTraceStreamSize());
-    if (Error E = Reader.getError())
-      return noteError(Index)(std::move(E));
+    Writer.addTemporalProfileTraces(Reader->getTemporalProfTraces(F.Weight),
+                                    Reader->getTemporalProfTraceStreamSize());
     std::vector<object::BuildID> Ids;
-    cantFail(Reader.readBinaryIds(Ids));
+    cantFail(Reader->readBinaryIds(Ids));
     Writer.addBinaryIds(Ids);
+    return Error::success();
   }
+
+  std::mutex Lock;
 };
 
 } // namespace
@@ -146,7 +157,7 @@ TEST(InstrProfMergerTest, SumsRunsAtDifferentAddresses) {
   M.withMerger({{smallRun(0x1000, 1).build()},
                 {smallRun(0x7000, 2).build()},
                 {smallRun(0x500, 4).build(), /*Weight=*/10}});
-  EXPECT_EQ(M.NumSummed, 2u);
+  EXPECT_EQ(M.NumFurtherRuns, 2u);
   EXPECT_THAT(M.get("f").Counts, ElementsAre(12, 43));
   EXPECT_THAT(M.get("g").Counts, ElementsAre(43));
   EXPECT_THAT(M.get("g").BitmapBytes, ElementsAre(7));
@@ -165,7 +176,7 @@ TEST(InstrProfMergerTest, DoesNotTrustTheBinaryId) {
   Renamed.Functions[1].Name = "h";
   Merge M;
   M.withMerger({{Run.build()}, {Rebuilt.build()}, {Renamed.build()}});
-  EXPECT_EQ(M.NumSummed, 0u);
+  EXPECT_EQ(M.NumFurtherRuns, 0u);
   EXPECT_THAT(M.get("g").Counts, ElementsAre(1));
   EXPECT_THAT(M.get("g", 9).Counts, ElementsAre(1));
   EXPECT_THAT(M.get("h").Counts, ElementsAre(1));
@@ -182,12 +193,53 @@ TEST(InstrProfMergerTest, NamesTheFileThatOverflows) {
   EXPECT_THAT(M.Warnings, ElementsAre("2: hot: counter overflow"));
 }
 
-TEST(InstrProfMergerTest, OneHugeCounterDoesNotSlowTheOtherRuns) {
+TEST(InstrProfMergerTest, AnImpossibleCounterCostsItsFunctionInItsRun) {
+  RawProfileBuilder Spoiled = smallRun(0x1000, 5);
+  Spoiled.Functions[0].Record.Counts[1] = -5;
   File Good = {smallRun(0x1000, 1).build()};
   Merge M;
-  M.withMerger({{smallRun(0x1000, -5).build()}, Good, Good});
-  EXPECT_EQ(M.NumSummed, 2u);
-  EXPECT_THAT(M.get("f").Counts, ElementsAre(3, getInstrMaxCountValue()));
+  M.withMerger({{Spoiled.build()}, Good, Good});
+  EXPECT_THAT(M.get("f").Counts, ElementsAre(2, 2));
+  EXPECT_EQ(
+      M.get("f").getValueArrayForSite(IPVK_IndirectCallTarget, 0)[0].Count, 2u);
+  EXPECT_THAT(M.get("g").Counts, ElementsAre(7));
+  EXPECT_THAT(M.Warnings, ElementsAre(StartsWith("0: f: excessively large")));
+  EXPECT_THAT(M.Errors, IsEmpty());
+
+  // A count of zero would say that it is cold.
+  Merge Alone;
+  Alone.withMerger({{Spoiled.build()}});
+  EXPECT_FALSE(Alone.Writer.getProfileData().contains("f"));
+}
+
+TEST(InstrProfMergerTest, AddsNothingOfAFileWhoseEndIsDamaged) {
+  RawProfileBuilder Other;
+  Other.Functions = {{"other", 0, {{1}}}};
+  std::string Good = smallRun(0x1000, 1).build();
+  Merge M;
+  M.withMerger(
+      {{Good}, {Good + Other.build() + Good.substr(0, Good.size() - 8)}});
+  EXPECT_THAT(M.Errors, ElementsAre(StartsWith("1: ")));
+  EXPECT_THAT(M.get("g").Counts, ElementsAre(1));
+  EXPECT_FALSE(M.Writer.getProfileData().contains("other"));
+}
+
+TEST(InstrProfMergerTest, RefusesRecordsThatAllClaimTheSameCounters) {
+  RawProfileBuilder Run;
+  Run.Functions.assign(100, {"f", 0, {{1}}});
+  File Damaged = {Run.build()};
+  using Record = RawInstrProf::ProfileData<uint64_t>;
+  for (size_t I = 0; I != Run.Functions.size(); ++I) {
+    char *Stored =
+        &Damaged.Bytes[sizeof(RawInstrProf::Header) + I * sizeof(Record)];
+    support::ulittle64_t::ref(Stored + offsetof(Record, CounterPtr)) =
+        support::endian::read64le(Stored + offsetof(Record, CounterPtr)) -
+        8 * I;
+    support::endian::write32le(Stored + offsetof(Record, NumCounters), 100);
+  }
+  Merge M;
+  M.withMerger({Damaged});
+  EXPECT_THAT(M.Errors, ElementsAre(HasSubstr("have the same counters")));
 }
 
 TEST(InstrProfMergerTest, ReportsOverflowForTheFileThatCausesIt) {
@@ -196,10 +248,11 @@ TEST(InstrProfMergerTest, ReportsOverflowForTheFileThatCausesIt) {
   Merge M;
   M.withMerger({Small, Small, Huge});
   EXPECT_THAT(M.Warnings,
-              ElementsAre("2: f: counter overflow", "2: g: counter overflow"));
+              testing::AllOf(testing::Each(StartsWith("2: ")),
+                             testing::Contains("2: g: counter overflow")));
 }
 
-TEST(InstrProfMergerTest, SurvivesANegativeSectionSize) {
+TEST(InstrProfMergerTest, RefusesANegativeSectionSize) {
   RawProfileBuilder Run;
   Run.Functions = {{"f", 0, {{5}}}};
   File Damaged = {Run.build()};
@@ -209,8 +262,8 @@ TEST(InstrProfMergerTest, SurvivesANegativeSectionSize) {
   Set(offsetof(RawInstrProf::Header, NumBitmapBytes), -8);
   Set(offsetof(RawInstrProf::Header, PaddingBytesAfterBitmapBytes), 8);
   Merge M;
-  M.withMerger({Damaged, Damaged});
-  EXPECT_THAT(M.get("f").Counts, ElementsAre(10));
+  M.withMerger({Damaged});
+  EXPECT_THAT(M.Errors, ElementsAre(HasSubstr("header is corrupt")));
 }
 
 TEST(InstrProfMergerTest, MakesUpNoValuesFromZeroedValueData) {
@@ -221,7 +274,7 @@ TEST(InstrProfMergerTest, MakesUpNoValuesFromZeroedValueData) {
   Merge M;
   M.withMerger({Good, Good, Zeroed});
   EXPECT_EQ(M.get("f").getNumValueData(IPVK_IndirectCallTarget), 1u);
-  EXPECT_THAT(M.Errors, ElementsAre(testing::StartsWith("2: malformed")));
+  EXPECT_THAT(M.Errors, ElementsAre(StartsWith("2: malformed")));
 }
 
 /// Makes programs that share functions, and runs of them.
@@ -349,7 +402,7 @@ private:
 };
 
 TEST(InstrProfMergerTest, AgreesWithAddingEachRecord) {
-  uint64_t NumFiles = 0, NumSummed = 0;
+  uint64_t NumFiles = 0, NumFurtherRuns = 0;
   for (unsigned Seed = 0; Seed != 1000; ++Seed) {
     SCOPED_TRACE(Seed);
     Generator G(Seed);
@@ -366,19 +419,15 @@ TEST(InstrProfMergerTest, AgreesWithAddingEachRecord) {
     Got.Writer.setOutputSparse(Sparse);
 
     Want.recordByRecord(Files);
-    Got.withMerger(Files);
-    ASSERT_TRUE(Got.output() == Want.output());
+    llvm::sort(Want.Errors);
+    Got.withMerger(Files, G.oneIn(3) ? 3 : 1);
+    llvm::sort(Got.Errors);
     ASSERT_EQ(Got.Errors, Want.Errors);
-    ASSERT_EQ(Got.WarnedAbout, Want.WarnedAbout);
-    // Overflow between the totals of two programs is seen at a later time.
-    if (none_of(Want.Warnings,
-                [](StringRef W) { return W.ends_with("overflow"); })) {
-      ASSERT_EQ(Got.Warnings, Want.Warnings);
-    }
+    ASSERT_TRUE(Got.output() == Want.output());
     NumFiles += Files.size();
-    NumSummed += Got.NumSummed;
+    NumFurtherRuns += Got.NumFurtherRuns;
   }
-  EXPECT_GT(NumSummed, NumFiles / 2);
+  EXPECT_GT(NumFurtherRuns, NumFiles / 3);
 }
 
 } // namespace

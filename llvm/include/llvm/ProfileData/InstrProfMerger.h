@@ -8,7 +8,7 @@
 ///
 /// \file
 /// This file declares InstrProfMerger, which adds profiles to an
-/// InstrProfWriter and makes further runs of the same program cheap to add.
+/// InstrProfWriter, each whole or not at all, from any number of threads.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -22,81 +22,94 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 
 namespace llvm {
 
-class InstrProfReader;
+class IndexedMemProfReader;
 class InstrProfWriter;
 class MemoryBuffer;
+class MergeTarget;
+class RawProgramCache;
 
-/// Adds the records of many profiles to one InstrProfWriter.
+/// Adds many profiles to one InstrProfWriter.
 ///
-/// Once flush() is called, the writer holds what it would hold if each record
-/// of each input had been passed to InstrProfWriter::addRecord in turn. Until
-/// then its counts are incomplete, and no function may be removed from it.
+/// After finish(), the writer holds what it would hold if each record of each
+/// input had been passed to InstrProfWriter::addRecord, in any order. Until
+/// then, only its heap data may be used.
 ///
-/// The first raw profile of a program costs what addRecord does. Each further
-/// one costs a pass over its bytes, and no work on names.
-///
-/// Like the writer, a merger must not be used by two threads at once.
+/// The first raw profile of a program costs a decoding of its names. Each
+/// further one that the same worker reads costs a pass over its bytes.
 class InstrProfMerger {
 public:
+  /// Workers call the functions from their own threads.
   struct Config {
-    /// Reports a function whose records could not be added up in full. It is
-    /// called at most once for each record.
+    /// Reports a function whose record could not be added in full. For a
+    /// program with several runs, that may be said once for all of them.
     std::function<void(Error, StringRef Input, StringRef Function)> Warn;
     /// If set, reports a static function of which one program has two, with one
     /// name and one hash. Their counts are added together.
     std::function<void(StringRef Input, StringRef Function)> WarnOfNamesake;
     /// If set, gives the name that a function has in the writer.
     std::function<StringRef(StringRef)> Remap;
-    /// The layouts of raw profiles are remembered until they have this many
-    /// records, or twice as many as the writer has functions if that is more.
-    /// A record takes about 150 bytes, a third of what the writer spends on it.
+
+    /// As for InstrProfReader::create.
+    const InstrProfCorrelator *Correlator = nullptr;
+    const object::BuildIDFetcher *BIDFetcher = nullptr;
+    InstrProfCorrelator::ProfCorrelatorKind BIDFetcherCorrelatorKind =
+        InstrProfCorrelator::NONE;
+
+    /// Inputs whose getCounterKind is another are refused. By default it is
+    /// that of the first input with a record.
+    std::optional<InstrProfKind> CounterKind;
+    bool KeepVTableNames = false;
+    /// A worker remembers the layouts of raw profiles until they have this many
+    /// records, or twice as many as there are functions if that is more.
     size_t MinCacheRecords = 1 << 19;
   };
 
-  /// An open profile, none of which has been added to the writer yet.
+  /// The part of \p Kind that says what a counter means.
+  LLVM_ABI static InstrProfKind getCounterKind(InstrProfKind Kind);
+
+  /// A profile that has been checked to its end. None of it has been added.
   class LLVM_ABI Input {
   public:
-    virtual ~Input() = 0;
+    virtual ~Input();
+    /// Heap data is for the caller to add.
+    virtual const IndexedMemProfReader *getHeapData() const { return nullptr; }
+    /// Adds the rest, with counts times \p Weight. A function of a raw profile
+    /// with a count that no run could reach is left out, with a warning.
+    virtual void add(uint64_t Weight) = 0;
+  };
 
-    /// The reader, for all but the records: the kind of the profile and, after
-    /// addRecords(), any error, binary IDs, vtable names and temporal traces.
-    virtual InstrProfReader &getReader() = 0;
+  /// Reads inputs for one thread, one at a time.
+  class Worker {
+  public:
+    LLVM_ABI explicit Worker(InstrProfMerger &Merger);
+    /// Gives the writer the counts that it has been adding up.
+    LLVM_ABI ~Worker();
 
-    /// Adds the records up to the first error, with counts times \p Weight.
-    /// \p MayRecur is false if no more runs of this program will be added,
-    /// which saves memory and has no effect on the result.
-    virtual void addRecords(uint64_t Weight, bool MayRecur = true) = 0;
+    /// Takes any format that InstrProfReader does. \p MayRecur is false if no
+    /// more runs of this program will come, which only saves memory.
+    LLVM_ABI Expected<std::unique_ptr<Input>>
+    read(std::unique_ptr<MemoryBuffer> Buffer, bool MayRecur = true);
+
+    /// The number of raw profiles whose names did not have to be decoded.
+    LLVM_ABI uint64_t getNumFurtherRuns() const;
+
+  private:
+    MergeTarget &Target;
+    std::unique_ptr<RawProgramCache> Programs;
   };
 
   LLVM_ABI InstrProfMerger(InstrProfWriter &Writer, Config Cfg);
   LLVM_ABI ~InstrProfMerger();
 
-  /// Opens a profile of any format, as InstrProfReader::create does. Only one
-  /// input of a merger may be open at a time, and the writer's functions must
-  /// be left alone until it is destroyed.
-  LLVM_ABI Expected<std::unique_ptr<Input>>
-  open(std::unique_ptr<MemoryBuffer> Buffer,
-       const InstrProfCorrelator *Correlator = nullptr,
-       const object::BuildIDFetcher *BIDFetcher = nullptr,
-       InstrProfCorrelator::ProfCorrelatorKind BIDFetcherCorrelatorKind =
-           InstrProfCorrelator::NONE,
-       std::function<void(Error)> ReaderWarn = nullptr);
-
-  /// Completes the writer and frees what was remembered. No input may be open.
-  LLVM_ABI void flush();
-
-  /// The number of raw profiles whose counters were added as whole arrays.
-  LLVM_ABI uint64_t getNumSummedProfiles() const;
+  /// Completes the writer. No worker may be left.
+  LLVM_ABI void finish();
 
 private:
-  struct State;
-  class PlainInput;
-  template <class IntPtrT> class RawInput;
-
-  std::unique_ptr<State> S;
+  std::unique_ptr<MergeTarget> Target;
 };
 
 } // namespace llvm

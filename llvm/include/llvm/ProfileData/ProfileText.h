@@ -1,0 +1,86 @@
+//===----------------------------------------------------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// This file declares how lines and names are spelled in text profiles, and in
+/// lists of profiles.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_PROFILEDATA_PROFILETEXT_H
+#define LLVM_PROFILEDATA_PROFILETEXT_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Compiler.h"
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace llvm {
+
+class raw_ostream;
+
+/// Iterates over the lines of a file as an editor may have saved it: in UTF-8
+/// or UTF-16, with a byte-order mark, CRLF, or spaces around any line. Blank
+/// lines, and those that start with `#`, are skipped.
+class TextLines {
+public:
+  /// \p Text needs no terminator, and must outlive the lines.
+  LLVM_ABI explicit TextLines(StringRef Text);
+
+  /// Whether the file that starts with \p Text can be text.
+  LLVM_ABI static bool isText(StringRef Text);
+
+  bool is_at_end() const { return Line.empty(); }
+  /// The number of the current line, or of the last one at the end.
+  uint64_t getNumber() const { return Number; }
+  /// Whether a line that has been skipped is \p Comment.
+  LLVM_ABI bool hasSkipped(StringRef Comment) const;
+
+  /// Empty at the end.
+  const StringRef &operator*() const { return Line; }
+  const StringRef *operator->() const { return &Line; }
+  LLVM_ABI TextLines &operator++();
+  TextLines operator++(int) {
+    TextLines Old = *this;
+    ++*this;
+    return Old;
+  }
+
+private:
+  /// The text in UTF-8, if the file is not.
+  std::shared_ptr<std::string> Converted;
+  StringRef Text, Line, Rest;
+  uint64_t Number = 0;
+};
+
+/// Whether \p Line, after a function's counters, gives the size of its bitmap.
+LLVM_ABI bool startsBitmap(StringRef Line);
+
+/// Writes a symbol's name. One that would be read as something else gets double
+/// quotes, and `\XX` escapes between them. That includes a name with a comma if
+/// \p IsInList.
+LLVM_ABI void writeProfileName(raw_ostream &OS, StringRef Name,
+                               bool IsInList = false);
+/// Undoes writeProfileName.
+LLVM_ABI std::string readProfileName(StringRef Spelling);
+
+/// Writes a symbol of which only the hash of the name is known.
+LLVM_ABI void writeProfileNameHash(raw_ostream &OS, uint64_t Hash);
+/// Returns the hash if \p Spelling is from writeProfileNameHash.
+LLVM_ABI std::optional<uint64_t> readProfileNameHash(StringRef Spelling);
+
+/// Marks a profile of function entry coverage. It is a comment to older tools,
+/// which would reject a new directive.
+inline constexpr StringLiteral FunctionEntryOnlyComment =
+    "#:function_entry_only";
+
+} // namespace llvm
+
+#endif // LLVM_PROFILEDATA_PROFILETEXT_H
