@@ -1,4 +1,4 @@
-"""llvm-profdata merge, on the raw profiles of generated programs."""
+"""llvm-profdata merge, on the profiles of generated programs."""
 
 import filecmp
 import tempfile
@@ -11,6 +11,7 @@ from tallybench import large_program
 from tallybench.measure import Setup, compare, duration, print_table, run_all, workloads
 
 RUNS = 50
+INDEXED_RUNS = 10
 
 
 @dataclass(frozen=True)
@@ -18,20 +19,32 @@ class Case:
     functions: int
     files: int
     programs: int = 1
+    indexed: bool = False
     options: Sequence[str] = ()
-    # Stock takes minutes for each round of the largest case.
+    # Stock takes minutes for each round of the largest cases.
     with_stock: bool = True
 
 
 CASES = (
     Case(200, 2),
+    Case(200, 20),
     Case(200, 500),
     Case(10_000, 50),
-    Case(10_000, 250, programs=5),
+    Case(10_000, 50, programs=5),
+    Case(10_000, 500, programs=5),
     Case(150_000, 1),
+    Case(150_000, 10),
     Case(150_000, 50),
-    Case(150_000, 50, options=("-j", "1")),
     Case(150_000, 500, with_stock=False),
+    Case(150_000, 50, programs=5, options=("-j", "1")),
+    Case(150_000, 50, programs=5, options=("-j", "2")),
+    Case(150_000, 500, programs=5, with_stock=False),
+    Case(200, 10, indexed=True),
+    Case(10_000, 10, indexed=True),
+    Case(10_000, 100, indexed=True),
+    Case(150_000, 10, indexed=True, options=("-j", "1")),
+    Case(150_000, 10, indexed=True, options=("-j", "2")),
+    Case(150_000, 100, indexed=True),
 )
 
 
@@ -56,11 +69,23 @@ def _raw_profiles(setup: Setup, functions: int, seed: int) -> list[Path]:
     return [folder / name for name in names]
 
 
+def _indexed(setup: Setup, raw: Path) -> Path:
+    """One run, as stock llvm-profdata stores it."""
+    indexed = raw.with_suffix(".profdata")
+    if not indexed.exists():
+        scratch = raw.with_suffix(".new")
+        run(setup.stock / "llvm-profdata", "merge", raw, "-o", scratch)
+        scratch.rename(indexed)
+    return indexed
+
+
 def _row(setup: Setup, case: Case, scratch: Path) -> list[str]:
     programs = [
         _raw_profiles(setup, case.functions, seed + 1) for seed in range(case.programs)
     ]
     pool = [file for runs in zip(*programs, strict=True) for file in runs]
+    if case.indexed:
+        pool = [_indexed(setup, raw) for raw in pool[:INDEXED_RUNS]]
     files = [pool[number % len(pool)] for number in range(case.files)]
     tools = {"tally": setup.tally} | ({"stock": setup.stock} if case.with_stock else {})
     commands = {
@@ -75,7 +100,9 @@ def _row(setup: Setup, case: Case, scratch: Path) -> list[str]:
         raise Failure(f"the merged profile differs from stock's in {case}")
     return [
         f"{case.functions:,}" + (f" x {case.programs}" if case.programs > 1 else ""),
-        " ".join([str(case.files), *case.options]),
+        " ".join(
+            [str(case.files), "indexed" if case.indexed else "raw", *case.options]
+        ),
         duration(stock.seconds) if stock else "",
         duration(tally.seconds),
         f"{stock.seconds / tally.seconds:.1f}x" if stock else "",
@@ -90,7 +117,7 @@ def main(setup: Setup) -> None:
         rows = [_row(setup, case, Path(scratch)) for case in CASES]
     header = ("Functions", "Files", "Stock", "Tally", "Speed-up", "`cat`")
     print_table(
-        "Merging raw profiles: CPU time and peak memory, for identical output",
+        "Merging profiles: CPU time and peak memory, for identical output",
         (*header, "Stock memory", "Tally memory"),
         rows,
     )

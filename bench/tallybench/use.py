@@ -1,6 +1,7 @@
 """Profile use after the sources have moved: what is applied, and what it costs."""
 
 import json
+import mmap
 import random
 import tempfile
 from dataclasses import replace
@@ -79,11 +80,17 @@ def _lookup_row(setup: Setup, functions: int, percent: int, top: Path) -> list[s
     merge = ("merge", "large.proftext", "raw", "-o", "large.profdata")
     run(setup.stock / "llvm-profdata", *merge, cwd=top)
 
+    profile = (top / "large.profdata").read_bytes()
+    (top / "pages.profdata").write_bytes(profile + bytes(-len(profile) % mmap.PAGESIZE))
+
     flags = ("-O2", "-fprofile-use=large.profdata", "-c")
+    pages = ("-O2", "-fprofile-use=pages.profdata", "-c")
     commands: dict[str, Command] = {
         "stock": (setup.stock / "clang", *flags, "old.c"),
         "in place": (setup.tally / "clang", *flags, "old.c"),
         "renamed": (setup.tally / "clang", *flags, "new.c"),
+        "stock, whole pages": (setup.stock / "clang", *pages, "old.c"),
+        "whole pages": (setup.tally / "clang", *pages, "old.c"),
     }
     costs = compare(commands, top, setup.repeat * ROUNDS_PER_REPEAT)
     return [f"{cost.seconds * 1000:.1f} ms" for cost in costs.values()]
@@ -110,6 +117,9 @@ def main(setup: Setup) -> None:
         rows.append([f"{functions:,}", f"{percent}%", *cells])
     print_table(
         "Compiling a small file with a large profile: CPU time",
-        ("Functions", "Static", "Stock", "Tally", "Tally, file renamed"),
+        (
+            *("Functions", "Static", "Stock", "Tally", "Tally, file renamed"),
+            *("Stock, whole pages", "Tally, whole pages"),
+        ),
         rows,
     )

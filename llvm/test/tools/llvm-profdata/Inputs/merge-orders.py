@@ -55,13 +55,13 @@ def check(seed):
     for name, _ in inputs:
         Path(name).write_text(profile(rng))
     few_traces = "--temporal-profile-trace-reservoir-size=3"
-    want = merge("want", inputs, "-j1")
-    sampled = merge("want-sampled", inputs, "-j1", few_traces)
+    want = merge("want", inputs, "-j=1")
+    sampled = merge("want-sampled", inputs, "-j=1", few_traces)
 
     rng.shuffle(inputs)
-    assert merge("got", inputs, "-j1") == want, f"seed {seed}: order"
-    assert merge("got", inputs, "-j3") == want, f"seed {seed}: threads"
-    assert merge("got", inputs, "-j1", few_traces) == sampled, f"seed {seed}: sample"
+    assert merge("got", inputs, "-j=1") == want, f"seed {seed}: order"
+    assert merge("got", inputs, "-j=3") == want, f"seed {seed}: threads"
+    assert merge("got", inputs, "-j=1", few_traces) == sampled, f"seed {seed}: sample"
     cut = rng.randrange(1, len(inputs))
     merge("left", inputs[:cut])
     merge("right", inputs[cut:])
