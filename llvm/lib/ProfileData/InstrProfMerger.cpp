@@ -40,6 +40,12 @@ protected:
     return Target.admit(Extras);
   }
 
+  void addExtras(uint64_t Weight) {
+    for (TemporalProfTraceTy &Trace : Extras.Traces)
+      Trace.Weight = SaturatingMultiply(Trace.Weight, Weight);
+    Target.addExtras(Extras);
+  }
+
   MergeTarget &Target;
   std::unique_ptr<InstrProfReader> Reader;
   std::string Path;
@@ -66,7 +72,7 @@ public:
     for (auto [Function, Record] : zip_equal(Functions, Records))
       Target.addRecord(Function.Found, Record.Hash, std::move(Record), Weight,
                        Path);
-    Target.addExtras(Extras);
+    addExtras(Weight);
   }
 
 private:
@@ -116,7 +122,7 @@ public:
           Target.addRecord(Function, View.getHash(), std::move(Record), Weight,
                            Path);
         }));
-    Target.addExtras(Extras);
+    addExtras(Weight);
   }
 
 private:

@@ -13,6 +13,7 @@
 #include "llvm/ADT/bit.h"
 #include "llvm/ProfileData/InstrProfMerger.h"
 #include "llvm/ProfileData/InstrProfReader.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include <array>
@@ -45,7 +46,8 @@ struct FileInfo {
 static FileInfo readHeader(StringRef File) {
   // The start of the header, which all raw formats have.
   constexpr size_t Size = offsetof(RawInstrProf::Header, NumBitmapBytes);
-  if (File == "-")
+  // A pipe can be read only once.
+  if (File == "-" || !sys::fs::is_regular_file(File))
     return {};
   auto Buffer = MemoryBuffer::getFileSlice(File, Size, 0);
   if (!Buffer)
@@ -73,15 +75,33 @@ static FileInfo readHeader(StringRef File) {
   return {InstrProfMerger::getCounterKind((*Reader)->getProfileKind()), {}};
 }
 
+static bool isReadable(StringRef File) {
+  auto Reader = expectedToOptional(
+      InstrProfReader::create(File, *vfs::getRealFileSystem()));
+  if (!Reader)
+    return false;
+  for (auto It = (*Reader)->begin(); It != (*Reader)->end();)
+    ++It;
+  return !(*Reader)->hasError();
+}
+
+/// A kind of which no file can be read loses to any other.
 static std::optional<InstrProfKind>
-findCommonestKind(ArrayRef<FileInfo> Files) {
-  MapVector<InstrProfKind, size_t> Votes;
-  for (const FileInfo &File : Files)
-    if (File.CounterKind)
-      ++Votes[*File.CounterKind];
-  if (Votes.empty())
-    return std::nullopt;
-  return max_element(Votes, less_second())->first;
+findCommonestKind(ArrayRef<StringRef> Files, ArrayRef<FileInfo> Infos) {
+  MapVector<InstrProfKind, std::vector<StringRef>> Votes;
+  for (auto [File, Info] : zip_equal(Files, Infos))
+    if (Info.CounterKind)
+      Votes[*Info.CounterKind].push_back(File);
+
+  std::optional<InstrProfKind> Best;
+  std::pair<bool, size_t> BestScore;
+  for (auto &[Kind, Voters] : Votes) {
+    std::pair Score(Votes.size() == 1 || any_of(Voters, isReadable),
+                    Voters.size());
+    if (Score > BestScore)
+      std::tie(Best, BestScore) = std::tie(Kind, Score);
+  }
+  return Best;
 }
 
 /// Returns the indices of each program's files. Any other file stands alone.
@@ -108,7 +128,7 @@ MergePlan llvm::planMerge(ArrayRef<StringRef> Files, unsigned MaxThreads) {
   size_t NumThreads = std::min<size_t>(MaxThreads, Files.size());
   auto Infos = map_to_vector(Files, readHeader);
   MergePlan Plan = {decltype(Plan.Threads)(NumThreads),
-                    findCommonestKind(Infos)};
+                    findCommonestKind(Files, Infos)};
   std::vector<size_t> Load(NumThreads);
   for (ArrayRef<size_t> Runs : groupByProgram(Infos)) {
     size_t Shares =

@@ -8,7 +8,9 @@
 
 #include "OutputFile.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
 
 using namespace llvm;
 using namespace sys;
@@ -33,8 +35,9 @@ Error OutputFile::open(StringRef Path, bool IsText) {
   }
 
   SmallString<256> Name(Path);
-  ErrorOr<fs::perms> Permissions = fs::getPermissions(Path);
-  if (Permissions) {
+  fs::file_status Old;
+  bool Exists = !fs::status(Path, Old);
+  if (Exists) {
     if (std::error_code EC = fs::access(Path, fs::AccessMode::Write))
       return errorCodeToError(EC);
     if (std::error_code EC = fs::real_path(Path, Name))
@@ -42,33 +45,51 @@ Error OutputFile::open(StringRef Path, bool IsText) {
   }
   Target = Name.str();
 
-  // The target's own name may be as long as a name can be.
+  // The target's own name may be as long as a name can be. fs::TempFile would
+  // also replace each '%' in the directory's.
+  SmallString<64> Unique;
+  fs::createUniquePath(".llvm-profdata-%%%%%%%%%%%%" + PartialExtension, Unique,
+                       /*MakeAbsolute=*/false);
   path::remove_filename(Name);
-  path::append(Name, ".llvm-profdata-%%%%%%%%" + PartialExtension);
-  if (Error E = fs::TempFile::create(Name, fs::all_read | fs::all_write, Flags)
-                    .moveInto(Temp))
-    return E;
-  OwnedStream =
-      std::make_unique<raw_fd_ostream>(Temp->FD, /*shouldClose=*/false);
+  path::append(Name, Unique);
+  int FD;
+  if (std::error_code EC =
+          fs::openFileForWrite(Name, FD, fs::CD_CreateNew, Flags))
+    return errorCodeToError(EC);
+  Partial = Name.str();
+  RemoveFileOnSignal(Partial);
+  OwnedStream = std::make_unique<raw_fd_ostream>(FD, /*shouldClose=*/true);
   Stream = OwnedStream.get();
-  // Some file systems have no permissions to set.
-  if (Permissions)
-    (void)fs::setPermissions(Temp->FD, *Permissions);
+  // Not every user or file system can do these.
+  if (Exists) {
+#ifndef _WIN32
+    (void)fs::changeFileOwnership(FD, -1, Old.getGroup());
+    (void)fs::changeFileOwnership(FD, Old.getUser(), -1);
+#endif
+    (void)fs::setPermissions(FD, Old.permissions());
+  }
   return Error::success();
 }
 
 Error OutputFile::commit() {
-  Stream->flush();
+  if (Partial.empty())
+    Stream->flush();
+  else
+    Stream->close();
   if (std::error_code EC = Stream->error()) {
     Stream->clear_error();
     return errorCodeToError(EC);
   }
-  return Temp ? std::exchange(Temp, std::nullopt)->keep(Target)
-              : Error::success();
+  if (Partial.empty())
+    return Error::success();
+  if (std::error_code EC = fs::rename(Partial, Target))
+    return errorCodeToError(EC);
+  DontRemoveFileOnSignal(std::exchange(Partial, ""));
+  return Error::success();
 }
 
 OutputFile::~OutputFile() {
   OwnedStream.reset();
-  if (Temp)
-    consumeError(Temp->discard());
+  if (!Partial.empty())
+    fs::remove(Partial);
 }

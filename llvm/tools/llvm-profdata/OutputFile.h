@@ -15,17 +15,16 @@
 #ifndef LLVM_TOOLS_LLVM_PROFDATA_OUTPUTFILE_H
 #define LLVM_TOOLS_LLVM_PROFDATA_OUTPUTFILE_H
 
-#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
 #include <memory>
-#include <optional>
 #include <string>
 
 namespace llvm {
 
 /// Unlike writeToOutput, this checks that the writes succeeded before it
-/// renames, follows a symbolic link, keeps the permissions, and writes to a
-/// device or a pipe instead of replacing it.
+/// renames, follows a symbolic link, keeps owner and permissions, and writes to
+/// a device or a pipe instead of replacing it.
 class OutputFile {
 public:
   /// The extension of a file that is still being written.
@@ -44,7 +43,8 @@ public:
 
 private:
   std::string Target;
-  std::optional<sys::fs::TempFile> Temp;
+  /// The file that is to become Target, if there is one.
+  std::string Partial;
   raw_fd_ostream *Stream = nullptr;
   std::unique_ptr<raw_fd_ostream> OwnedStream;
 };

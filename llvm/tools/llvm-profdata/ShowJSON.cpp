@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ProfileData/ProfileCommon.h"
 #include "llvm/Support/JSON.h"
+#include <map>
 
 using namespace llvm;
 
@@ -97,7 +98,8 @@ static void writeSummary(json::OStream &J, ProfileSummary &Summary) {
   });
 }
 
-static void writeTraces(json::OStream &J, InstrProfReader &Reader) {
+static void writeTraces(json::OStream &J, InstrProfReader &Reader,
+                        const std::map<uint64_t, std::string> &Names) {
   J.attribute("seen", Reader.getTemporalProfTraceStreamSize());
   J.attributeArray("samples", [&] {
     for (const TemporalProfTraceTy &Trace : Reader.getTemporalProfTraces())
@@ -105,8 +107,11 @@ static void writeTraces(json::OStream &J, InstrProfReader &Reader) {
         J.attribute("weight", Trace.Weight);
         writeArray(J, "functions",
                    map_range(Trace.FunctionNameRefs, [&](uint64_t Hash) {
+                     auto It = Names.find(Hash);
                      return spellName(
-                         Reader.getSymtab().getFuncOrVarName(Hash));
+                         It != Names.end()
+                             ? It->second
+                             : Reader.getSymtab().getFuncOrVarName(Hash));
                    }));
       });
   });
@@ -118,17 +123,22 @@ Error llvm::showInstrProfileAsJSON(InstrProfReader &Reader,
   // A raw file's names change from one of its profiles to the next, so each
   // function is written out as it is read. With it goes its largest count.
   std::vector<std::pair<uint64_t, std::string>> Functions;
+  std::map<uint64_t, std::string> Traced;
   InstrProfSummaryBuilder Summary(Options.Cutoffs.empty()
                                       ? ProfileSummaryBuilder::DefaultCutoffs
                                       : Options.Cutoffs);
   for (const NamedInstrProfRecord &Record : Reader) {
+    if (Reader.hasTemporalProfile())
+      Traced.try_emplace(IndexedInstrProf::ComputeHash(Record.Name),
+                         Record.Name);
     if (Reader.isIRLevelProfile() &&
         Record.hasCSFlagInHash(Record.Hash) != Options.ContextSensitive)
       continue;
     Summary.addRecord(Record);
     uint64_t Max =
         Record.getCountPseudoKind() ? 0 : *max_element(Record.Counts);
-    if (Max < Options.MinCount || !Record.Name.contains(Options.NameContains))
+    if ((Max < Options.MinCount) != Options.BelowMinCount ||
+        !Record.Name.contains(Options.NameContains))
       continue;
     raw_string_ostream Text(Functions.emplace_back(Max, "").second);
     json::OStream J(Text);
@@ -158,7 +168,8 @@ Error llvm::showInstrProfileAsJSON(InstrProfReader &Reader,
         J.rawValue(Function);
     });
     if (Reader.hasTemporalProfile())
-      J.attributeObject("temporal_traces", [&] { writeTraces(J, Reader); });
+      J.attributeObject("temporal_traces",
+                        [&] { writeTraces(J, Reader, Traced); });
   });
   OS << "\n";
   return Error::success();

@@ -24,6 +24,8 @@ struct ShowJSONOptions {
   /// The summary covers all records. These choose the ones that are listed.
   StringRef NameContains;
   uint64_t MinCount;
+  /// Whether to list the records that do not reach MinCount instead.
+  bool BelowMinCount;
   /// If not zero, only this many with the largest counts, in that order.
   size_t TopN;
   ArrayRef<uint32_t> Cutoffs;

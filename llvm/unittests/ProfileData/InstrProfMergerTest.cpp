@@ -226,7 +226,7 @@ TEST(InstrProfMergerTest, AddsNothingOfAFileWhoseEndIsDamaged) {
 
 TEST(InstrProfMergerTest, RefusesRecordsThatAllClaimTheSameCounters) {
   RawProfileBuilder Run;
-  Run.Functions.assign(100, {"f", 0, {{1}}});
+  Run.Functions.assign(4000, {"f", 0, {{1}}});
   File Damaged = {Run.build()};
   using Record = RawInstrProf::ProfileData<uint64_t>;
   for (size_t I = 0; I != Run.Functions.size(); ++I) {
@@ -235,7 +235,7 @@ TEST(InstrProfMergerTest, RefusesRecordsThatAllClaimTheSameCounters) {
     support::ulittle64_t::ref(Stored + offsetof(Record, CounterPtr)) =
         support::endian::read64le(Stored + offsetof(Record, CounterPtr)) -
         8 * I;
-    support::endian::write32le(Stored + offsetof(Record, NumCounters), 100);
+    support::endian::write32le(Stored + offsetof(Record, NumCounters), 4000);
   }
   Merge M;
   M.withMerger({Damaged});
