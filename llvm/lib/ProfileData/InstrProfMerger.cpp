@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/ProfileData/InstrProfMerger.h"
+#include "IndexedProgram.h"
 #include "MergeTarget.h"
 #include "RawInput.h"
 #include "llvm/ADT/STLExtras.h"
@@ -14,6 +15,12 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
+
+/// The program of a worker's last indexed input.
+struct llvm::IndexedCache {
+  std::unique_ptr<IndexedProgram> Program;
+  IndexedRun Run;
+};
 
 namespace {
 
@@ -25,9 +32,8 @@ public:
       : Target(Target), Reader(std::move(Reader)), Path(Path) {}
 
 protected:
-  /// To be called once Functions is set.
-  Error readExtras() {
-    cantFail(Extras.addKind(Reader->getProfileKind(), !Functions.empty()));
+  Error readExtras(size_t NumFunctions) {
+    cantFail(Extras.addKind(Reader->getProfileKind(), NumFunctions != 0));
     if (Target.Cfg.KeepVTableNames)
       for (StringRef Name : Reader->getSymtab().getVTableNames().keys())
         Extras.VTableNames.push_back(Name.str());
@@ -49,7 +55,6 @@ protected:
   MergeTarget &Target;
   std::unique_ptr<InstrProfReader> Reader;
   std::string Path;
-  std::vector<MergeTarget::Lookup::Result> Functions;
   InputExtras Extras;
 };
 
@@ -65,7 +70,7 @@ public:
       Records.push_back(std::move(Record));
     }
     Functions = Names.take();
-    return readExtras();
+    return readExtras(Records.size());
   }
 
   void add(uint64_t Weight) override {
@@ -77,31 +82,30 @@ public:
 
 private:
   std::vector<NamedInstrProfRecord> Records;
+  std::vector<MergeTarget::Lookup::Result> Functions;
 };
 
-/// Is read twice, in place.
 class IndexedInput final : public NamedInput {
 public:
-  using NamedInput::NamedInput;
+  IndexedInput(MergeTarget &Target, std::unique_ptr<InstrProfReader> Reader,
+               StringRef Path, IndexedCache &Cache, bool MayRecur)
+      : NamedInput(Target, std::move(Reader), Path), Cache(Cache),
+        MayRecur(MayRecur) {}
+
+  ~IndexedInput() override {
+    Reader.reset();
+    if (!MayRecur)
+      Cache = {};
+  }
 
   Error check() {
-    MergeTarget::Lookup Names(Target, getReader().getTable().size());
-    std::vector<uint64_t> StoredHashes;
-    StoredHashes.reserve(getReader().getTable().size());
-    if (Error E = forEachRecord(
-            [&](const ProfileTable::Entry &Entry) {
-              Names.add(Entry.Key);
-              StoredHashes.push_back(Entry.Hash);
-            },
-            [](const IndexedRecordView &) {}))
-      return E;
-    Functions = Names.take();
-    for (auto [Function, Hash] : zip_equal(Functions, StoredHashes))
-      if (Function.NameHash != Hash)
-        return make_error<InstrProfError>(
-            instrprof_error::malformed,
-            "a function's name or its hash is damaged");
-    return readExtras();
+    if (!Cache.Program || !Cache.Program->match(getReader(), Cache.Run)) {
+      Cache.Program.reset();
+      if (Error E = IndexedProgram::read(Target, getReader(), Cache.Run)
+                        .moveInto(Cache.Program))
+        return E;
+    }
+    return readExtras(getReader().getTable().size());
   }
 
   const IndexedMemProfReader *getHeapData() const override {
@@ -110,18 +114,7 @@ public:
   }
 
   void add(uint64_t Weight) override {
-    size_t Next = 0;
-    MergeTarget::Function *Function = nullptr;
-    InstrProfRecord Record;
-    cantFail(forEachRecord(
-        [&](const ProfileTable::Entry &) {
-          Function = Functions[Next++].Found;
-        },
-        [&](const IndexedRecordView &View) {
-          View.copyTo(Record);
-          Target.addRecord(Function, View.getHash(), std::move(Record), Weight,
-                           Path);
-        }));
+    Cache.Program->add(Cache.Run, Weight, Path);
     addExtras(Weight);
   }
 
@@ -130,29 +123,22 @@ private:
     return static_cast<IndexedInstrProfReader &>(*Reader);
   }
 
-  Error
-  forEachRecord(function_ref<void(const ProfileTable::Entry &)> OnEntry,
-                function_ref<void(const IndexedRecordView &)> OnRecord) const {
-    InstrProfLookupTrait Trait(IndexedInstrProf::HashType,
-                               Reader->getVersion());
-    return getReader().getTable().forEach(
-        [&](const ProfileTable::Entry &Entry) {
-          OnEntry(Entry);
-          return Trait.forEachRecord(Entry.Data, OnRecord);
-        });
-  }
+  IndexedCache &Cache;
+  bool MayRecur;
 };
 
 } // namespace
 
-template <class InputT>
+template <class InputT, class... ArgTs>
 static Expected<std::unique_ptr<InstrProfMerger::Input>>
-readNamed(MergeTarget &Target, std::unique_ptr<MemoryBuffer> Buffer) {
+readNamed(MergeTarget &Target, std::unique_ptr<MemoryBuffer> Buffer,
+          ArgTs &...Args) {
   std::string Path = Buffer->getBufferIdentifier().str();
   auto Reader = InstrProfReader::create(std::move(Buffer));
   if (!Reader)
     return Reader.takeError();
-  auto Input = std::make_unique<InputT>(Target, std::move(*Reader), Path);
+  auto Input =
+      std::make_unique<InputT>(Target, std::move(*Reader), Path, Args...);
   if (Error E = Input->check())
     return std::move(E);
   return std::move(Input);
@@ -162,7 +148,8 @@ InstrProfMerger::Input::~Input() = default;
 
 InstrProfMerger::Worker::Worker(InstrProfMerger &Merger)
     : Target(*Merger.Target),
-      Programs(std::make_unique<RawProgramCache>(Target)) {}
+      Programs(std::make_unique<RawProgramCache>(Target)),
+      Indexed(std::make_unique<IndexedCache>()) {}
 
 InstrProfMerger::Worker::~Worker() = default;
 
@@ -173,7 +160,8 @@ InstrProfMerger::Worker::read(std::unique_ptr<MemoryBuffer> Buffer,
       RawInstrProfReader32::hasFormat(*Buffer))
     return readRawInput(*Programs, std::move(Buffer), MayRecur);
   if (IndexedInstrProfReader::hasFormat(*Buffer))
-    return readNamed<IndexedInput>(Target, std::move(Buffer));
+    return readNamed<IndexedInput>(Target, std::move(Buffer), *Indexed,
+                                   MayRecur);
   return readNamed<TextInput>(Target, std::move(Buffer));
 }
 

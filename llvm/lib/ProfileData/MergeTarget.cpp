@@ -94,10 +94,10 @@ void MergeTarget::Lookup::flush() {
     std::shared_lock Guard(Target.TableLock);
     for (Query &Q : Batch) {
       auto It = Table.find(Q.NewName, Q.TableHash);
-      FoundAll = It != Table.end();
-      if (!FoundAll)
-        break;
-      Q.Found = &*It;
+      if (It != Table.end())
+        Q.Found = &*It;
+      else
+        FoundAll = false;
     }
   }
   if (!FoundAll) {

@@ -339,26 +339,24 @@ private:
                    const RawProgram &Program, AddressMap &Addresses,
                    uint64_t Slide, RawRun &Run) {
     ValueDataView View;
-    for (auto [Index, Record] : enumerate(Program.Sum.getValueRecords())) {
+    ArrayRef<RawProgramSum::ValueRecord> All = Program.Sum.getValueRecords();
+    for (auto [Index, Record] : enumerate(All)) {
+      constexpr size_t Lookahead = 16;
+      if (Index + Lookahead < All.size())
+        LLVM_PREFETCH(
+            Sections.Functions[All[Index + Lookahead].Record].NumValueSites, 0,
+            3);
       if (Error E = this->findValues(Sections.Functions[Record.Record],
                                      this->ValueDataStart, View))
         return E;
       this->ValueDataStart += View.getSize();
-      if (!View.hasValues())
-        continue;
-      RawRun::Site Site = {uint32_t(Index), Record.FirstSite, 0};
-      View.forEachSite(
-          [&](uint32_t Kind, uint32_t, ArrayRef<InstrProfValueData> Values) {
-            Site.NumValues = Values.size();
-            if (Site.NumValues)
-              Run.Sites.push_back(Site);
-            ++Site.Index;
-            for (InstrProfValueData V : Values) {
-              if (Kind != IPVK_MemOPSize)
-                V.Value = Addresses.resolve(Kind, V.Value - Slide);
-              Run.Values.push_back(V);
-            }
-          });
+      if (View.hasValues())
+        Run.addValues(Index, Record.FirstSite, View,
+                      [&](uint32_t Kind, uint64_t Value) {
+                        return Kind == IPVK_MemOPSize
+                                   ? Value
+                                   : Addresses.resolve(Kind, Value - Slide);
+                      });
     }
     return Error::success();
   }

@@ -17,6 +17,7 @@
 
 #include "MergeTarget.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ProfileData/RecordViews.h"
 
 namespace llvm {
 
@@ -34,6 +35,20 @@ struct RawRun {
   /// The sites that have values, and those values, with hashes for addresses.
   std::vector<Site> Sites;
   std::vector<InstrProfValueData> Values;
+
+  /// Appends the values of a record. \p Resolve takes a kind and a value.
+  template <class ResolveFn>
+  void addValues(uint32_t ValueRecord, uint32_t FirstSite,
+                 const ValueDataView &View, ResolveFn Resolve) {
+    View.forEachSite(
+        [&](uint32_t Kind, uint32_t, ArrayRef<InstrProfValueData> Stored) {
+          if (!Stored.empty())
+            Sites.push_back({ValueRecord, FirstSite, uint32_t(Stored.size())});
+          ++FirstSite;
+          for (auto [Value, Count] : Stored)
+            Values.push_back({Resolve(Kind, Value), Count});
+        });
+  }
 };
 
 /// Adds up runs section by section, and makes records of them only at the end.

@@ -22,7 +22,7 @@
 
 using namespace llvm;
 
-/// The raw profiles of one program are divided among threads only if each gets
+/// The profiles of one program are divided among threads only if each gets
 /// this many.
 static constexpr size_t MinRunsPerThread = 512;
 
@@ -37,7 +37,7 @@ namespace {
 struct FileInfo {
   /// Set if the file has records.
   std::optional<InstrProfKind> CounterKind;
-  /// Set for a raw profile.
+  /// Set for a raw or indexed profile.
   std::optional<ProgramKey> Program;
 };
 } // namespace
@@ -72,7 +72,14 @@ static FileInfo readHeader(StringRef File) {
       InstrProfReader::create(File, *vfs::getRealFileSystem()));
   if (!Reader || (*Reader)->begin() == (*Reader)->end())
     return {};
-  return {InstrProfMerger::getCounterKind((*Reader)->getProfileKind()), {}};
+  FileInfo Info;
+  Info.CounterKind =
+      InstrProfMerger::getCounterKind((*Reader)->getProfileKind());
+  if (IndexedInstrProfReader::hasFormat(**Buffer))
+    Info.Program = {
+        (*Reader)->getVersion(),
+        static_cast<IndexedInstrProfReader &>(**Reader).getTable().size(), 0};
+  return Info;
 }
 
 static bool isReadable(StringRef File) {

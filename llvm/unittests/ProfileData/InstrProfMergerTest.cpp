@@ -127,7 +127,10 @@ private:
     }
     for (StringRef Name : VTableNames.keys())
       Writer.addVTableName(Name);
-    Writer.addTemporalProfileTraces(Reader->getTemporalProfTraces(F.Weight),
+    auto &Traces = Reader->getTemporalProfTraces();
+    for (TemporalProfTraceTy &Trace : Traces)
+      Trace.Weight = SaturatingMultiply(Trace.Weight, F.Weight);
+    Writer.addTemporalProfileTraces(Traces,
                                     Reader->getTemporalProfTraceStreamSize());
     std::vector<object::BuildID> Ids;
     cantFail(Reader->readBinaryIds(Ids));
@@ -401,12 +404,26 @@ private:
   bool Extreme = false;
 };
 
+/// Replaces a sound raw file by its merge, in which a function may be marked.
+void makeIndexed(File &F, Generator &G) {
+  Merge Alone;
+  Alone.recordByRecord({File{F.Bytes}});
+  if (G.oneIn(6))
+    Alone.Writer.addRecord({"marked", 1, {InstrProfRecord::HotFunctionVal}},
+                           consumeError);
+  if (Alone.Errors.empty())
+    F.Bytes = Alone.output();
+}
+
 TEST(InstrProfMergerTest, AgreesWithAddingEachRecord) {
   uint64_t NumFiles = 0, NumFurtherRuns = 0;
   for (unsigned Seed = 0; Seed != 1000; ++Seed) {
     SCOPED_TRACE(Seed);
     Generator G(Seed);
     std::vector<File> Files = G.files();
+    if (G.oneIn(4))
+      for (File &F : Files)
+        makeIndexed(F, G);
     Merge Want, Got;
     if (G.oneIn(4))
       Want.Config.Remap = Got.Config.Remap = [](StringRef Name) {

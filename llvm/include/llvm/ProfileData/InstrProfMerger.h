@@ -26,6 +26,7 @@
 
 namespace llvm {
 
+struct IndexedCache;
 class IndexedMemProfReader;
 class InstrProfWriter;
 class MemoryBuffer;
@@ -38,8 +39,8 @@ class RawProgramCache;
 /// input had been passed to InstrProfWriter::addRecord, in any order. Until
 /// then, only its heap data may be used.
 ///
-/// The first raw profile of a program costs a decoding of its names. Each
-/// further one that the same worker reads costs a pass over its bytes.
+/// The first raw or indexed profile of a program costs a lookup of each name.
+/// A further one that the same worker reads costs a pass over its bytes.
 class InstrProfMerger {
 public:
   /// Workers call the functions from their own threads.
@@ -100,6 +101,7 @@ public:
   private:
     MergeTarget &Target;
     std::unique_ptr<RawProgramCache> Programs;
+    std::unique_ptr<IndexedCache> Indexed;
   };
 
   LLVM_ABI InstrProfMerger(InstrProfWriter &Writer, Config Cfg);

@@ -62,6 +62,10 @@ public:
                          endianness ValueEndian = endianness::little);
 
   uint64_t getHash() const { return Hash; }
+  ArrayRef<support::ulittle64_t> getCounts() const { return Counts; }
+  /// Each word holds one byte.
+  ArrayRef<support::ulittle64_t> getBitmap() const { return Bitmap; }
+  const ValueDataView &getValues() const { return Values; }
 
   /// Overwrites \p Record, and reuses its memory for the counts.
   LLVM_ABI void copyTo(InstrProfRecord &Record) const;
