@@ -147,6 +147,8 @@ MORE_SHAPES: dict[str, Callable[[int], str]] = {
     "calls over LDS": lambda size: _calls(size, variables=1),
     "calls, sanitized": lambda size: _calls(size) + SANITIZED,
     "lds and allocas": lambda size: _lds(size, ALLOCA),
+    # The frames of 10,000 ordinary calls would not fit on the stack.
+    "tail calls": lambda size: _calls(size).replace("%r = call", "%r = tail call"),
     "images": _images,
     "late": _late,
 }
@@ -273,7 +275,7 @@ def _ir_passes(setup: Setup, scratch: Path) -> None:
 def _machine_passes(setup: Setup, scratch: Path) -> None:
     # Stock would take minutes on a large module.
     for shape, names, (small, large) in (
-        ("calls", MACHINE_PASSES, PASS_SIZES),
+        ("tail calls", MACHINE_PASSES, PASS_SIZES),
         ("late", (PRINTER,), TOOL_SIZES),
     ):
         runs = {
