@@ -20,8 +20,12 @@ import subprocess
 import sys
 from functools import cache
 
-# Assertions change the layout of mcdc::TVIdxBuilder, which Debian's objects use too.
-WITHOUT_ASSERTIONS = ("/CoverageMapping.cpp", "/CoverageMappingGen.cpp")
+# Assertions change the layout of a class that these share with Debian's objects.
+WITHOUT_ASSERTIONS = (
+    "/AMDGPUTargetMachine.cpp",  # The schedulers
+    "/CoverageMapping.cpp",  # mcdc::TVIdxBuilder
+    "/CoverageMappingGen.cpp",  # The same
+)
 
 
 @cache
