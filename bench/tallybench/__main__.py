@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from tally.common import ROOT, Failure, lock_cache, run, run_main
-from tallybench import amdgpu, memprof, merge, pgo, short_runs, training, use
+from tallybench import amdgpu, memprof, merge, pgo, short_runs, stale, training, use
 from tallybench.measure import Setup
 
 BENCHMARKS = {
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "training": training.main,
     "pgo": pgo.main,
     "use": use.main,
+    "stale": stale.main,
     "memprof": memprof.main,
     "amdgpu": amdgpu.main,
 }

@@ -24,8 +24,17 @@ def compile_options(program: Program) -> Command:
     return ("-w", *includes, *program.flags, *["-fPIC"] * program.shared)
 
 
-def build(program: Program, tools: Path | None, output: Path, *flags: str) -> Build:
-    """Build at -O2 with LLVM's `tools`, or with gcc if None."""
+def build(
+    program: Program,
+    tools: Path | None,
+    output: Path,
+    *flags: str,
+    cached: bool = False,
+) -> Build:
+    """Build at -O2 with LLVM's `tools`, or with gcc if None.
+
+    If `cached`, a later build in the same folder reuses the objects that it can.
+    """
     sources = program.sources()
     cxx = any(source.suffix != ".c" for source in sources)
     names = ("g++", "clang++") if cxx else ("gcc", "clang")
@@ -33,7 +42,10 @@ def build(program: Program, tools: Path | None, output: Path, *flags: str) -> Bu
     options = compile_options(program)
     folder = output.parent
     folder.mkdir(exist_ok=True)
-    run_all(((*compiler, *options, "-c", source) for source in sources), folder)
+    ccache = ("env", f"CCACHE_DIR={folder}/ccache", "ccache") * cached
+    run_all(
+        ((*ccache, *compiler, *options, "-c", source) for source in sources), folder
+    )
 
     # gcc finds a profile by the object's name, so every build uses the same.
     inputs = [folder / f"{source.stem}.o" for source in sources]

@@ -51,6 +51,10 @@ public:
 
   void add(const IndexedRun &Run, uint64_t Weight, StringRef Input);
 
+  ArrayRef<MergeTarget::Lookup::Result> getFunctions() const {
+    return Functions;
+  }
+
   IndexedProgram(MergeTarget &Target, size_t NumFunctions);
   /// Gives the total to the target.
   ~IndexedProgram() { Sum.flush(); }

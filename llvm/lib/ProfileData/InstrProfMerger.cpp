@@ -63,7 +63,9 @@ class TextInput final : public NamedInput {
 public:
   using NamedInput::NamedInput;
 
-  Error check() {
+  Error check(StringRef File) {
+    if (Error E = Shapes.readText(File))
+      return E;
     MergeTarget::Lookup Names(Target, 0);
     for (NamedInstrProfRecord &Record : *Reader) {
       Names.add(Record.Name);
@@ -77,12 +79,14 @@ public:
     for (auto [Function, Record] : zip_equal(Functions, Records))
       Target.addRecord(Function.Found, Record.Hash, std::move(Record), Weight,
                        Path);
+    Target.addShapes(Shapes, Functions);
     addExtras(Weight);
   }
 
 private:
   std::vector<NamedInstrProfRecord> Records;
   std::vector<MergeTarget::Lookup::Result> Functions;
+  ShapeTable Shapes;
 };
 
 class IndexedInput final : public NamedInput {
@@ -98,7 +102,7 @@ public:
       Cache = {};
   }
 
-  Error check() {
+  Error check(StringRef) {
     if (!Cache.Program || !Cache.Program->match(getReader(), Cache.Run)) {
       Cache.Program.reset();
       if (Error E = IndexedProgram::read(Target, getReader(), Cache.Run)
@@ -115,6 +119,7 @@ public:
 
   void add(uint64_t Weight) override {
     Cache.Program->add(Cache.Run, Weight, Path);
+    Target.addShapes(getReader().getShapes(), Cache.Program->getFunctions());
     addExtras(Weight);
   }
 
@@ -134,12 +139,13 @@ static Expected<std::unique_ptr<InstrProfMerger::Input>>
 readNamed(MergeTarget &Target, std::unique_ptr<MemoryBuffer> Buffer,
           ArgTs &...Args) {
   std::string Path = Buffer->getBufferIdentifier().str();
+  StringRef File = Buffer->getBuffer();
   auto Reader = InstrProfReader::create(std::move(Buffer));
   if (!Reader)
     return Reader.takeError();
   auto Input =
       std::make_unique<InputT>(Target, std::move(*Reader), Path, Args...);
-  if (Error E = Input->check())
+  if (Error E = Input->check(File))
     return std::move(E);
   return std::move(Input);
 }

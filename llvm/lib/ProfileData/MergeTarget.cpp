@@ -167,6 +167,21 @@ void MergeTarget::addRecord(Function *F, uint64_t Hash,
                              WarnOnce);
 }
 
+void MergeTarget::addEachShape(function_ref<void(ShapeVisitor)> ForEach,
+                               ArrayRef<Lookup::Result> Functions) {
+  DenseMap<uint64_t, uint64_t> NewNames;
+  if (Cfg.Remap)
+    for (auto [NameHash, F] : Functions)
+      if (F)
+        NewNames[ShapeKey(NameHash, 0).getNamePart()] =
+            IndexedInstrProf::ComputeHash(F->getKey());
+  std::lock_guard Guard(ExtrasLock);
+  ForEach([&](ShapeKey Key, StringRef Shape) {
+    auto It = NewNames.find(Key.getNamePart());
+    Writer.addShape(It == NewNames.end() ? Key : Key.rename(It->second), Shape);
+  });
+}
+
 size_t MergeTarget::getNumFunctions() {
   std::shared_lock Guard(TableLock);
   return Writer.getProfileData().size();

@@ -56,6 +56,10 @@ public:
     Lookup(MergeTarget &Target, size_t ExpectedNames);
     void add(StringRef Name);
     /// Returns a result for each call of add().
+    ArrayRef<Result> getResults() {
+      flush();
+      return Results;
+    }
     std::vector<Result> take();
 
   private:
@@ -79,12 +83,22 @@ public:
   /// null.
   void addRecord(Function *F, uint64_t Hash, InstrProfRecord &&Record,
                  uint64_t Weight, StringRef Input);
+  /// Adds the shapes of an input that has \p Functions.
+  template <class ShapesT>
+  void addShapes(const ShapesT &Shapes, ArrayRef<Lookup::Result> Functions) {
+    if (!Shapes.empty())
+      addEachShape([&](ShapeVisitor Visit) { Shapes.forEach(Visit); },
+                   Functions);
+  }
   size_t getNumFunctions();
   void finish();
 
   const InstrProfMerger::Config Cfg;
 
 private:
+  void addEachShape(function_ref<void(ShapeVisitor)> ForEach,
+                    ArrayRef<Lookup::Result> Functions);
+
   InstrProfWriter &Writer;
   /// Guards which functions there are.
   std::shared_mutex TableLock;

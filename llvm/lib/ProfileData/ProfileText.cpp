@@ -58,6 +58,12 @@ TextLines &TextLines::operator++() {
   return *this;
 }
 
+void TextLines::forEachComment(function_ref<void(StringRef)> Visit) const {
+  for (StringRef Any : split(Text, '\n'))
+    if (StringRef Clean = clean(Any); Clean.starts_with("#"))
+      Visit(Clean);
+}
+
 bool TextLines::hasSkipped(StringRef Comment) const {
   return any_of(split(Text.drop_back(Rest.size()), '\n'),
                 [&](StringRef Skipped) { return clean(Skipped) == Comment; });

@@ -103,6 +103,8 @@ struct llvm::RawProgram {
   std::variant<std::monostate, RawProfileLayout<uint32_t>,
                RawProfileLayout<uint64_t>>
       Layout;
+  /// Under the names that the writer has. Emptied when the first run is added.
+  ShapeTable Shapes;
 };
 
 RawProgramCache::RawProgramCache(MergeTarget &Target) : Target(Target) {}
@@ -177,8 +179,10 @@ public:
   }
 
   void add(uint64_t Weight) override {
-    for (auto &[Program, Run] : Runs)
+    for (auto &[Program, Run] : Runs) {
       Program->Sum.add(Run, Weight, getFileName());
+      Target.addShapes(std::exchange(Program->Shapes, {}), {});
+    }
     Extras.Traces = std::move(this->getTemporalProfTraces(Weight));
     Extras.TraceStreamSize = this->getTemporalProfTraceStreamSize();
     Target.addExtras(Extras);
@@ -278,9 +282,12 @@ private:
     return AddressMap(std::move(Symtab));
   }
 
-  Expected<NameIndex> readNames(const RawProfileSections<IntPtrT> &Sections) {
+  Expected<NameIndex> readNames(const RawProfileSections<IntPtrT> &Sections,
+                                ShapeTable &Shapes) {
     MergeTarget::Lookup Names(Target, Sections.Functions.size());
     if (Error E = readAndDecodeStrings(Sections.Names, [&](StringRef Name) {
+          if (raw_shapes::isPacked(Name))
+            return readShapes(Name, Names.getResults(), Shapes);
           Names.add(Name);
           // Leave the diagnostic to InstrProfSymtab.
           return Name.empty() ? InstrProfSymtab().addFuncName(Name)
@@ -290,10 +297,23 @@ private:
     return NameIndex(Names.take());
   }
 
+  Error readShapes(StringRef Packed,
+                   ArrayRef<MergeTarget::Lookup::Result> Names,
+                   ShapeTable &Shapes) const {
+    return raw_shapes::unpack(
+        Packed, Names.size(), [&](size_t At, ShapeKey Key, StringRef Shape) {
+          auto [Hash, Function] = Names[At];
+          if (Target.Cfg.Remap && Function)
+            Hash = IndexedInstrProf::ComputeHash(Function->getKey());
+          Shapes.add(Key.rename(Hash), Shape);
+        });
+  }
+
   Expected<std::unique_ptr<RawProgram>>
   readProgram(const RawProfileSections<IntPtrT> &Sections,
               AddressMap Addresses) {
-    Expected<NameIndex> Names = readNames(Sections);
+    ShapeTable Shapes;
+    Expected<NameIndex> Names = readNames(Sections, Shapes);
     if (!Names)
       return Names.takeError();
     using Kind = RawProgramSum::CounterKind;
@@ -330,8 +350,8 @@ private:
           !Statics.insert({F, Hash}).second)
         Target.Cfg.WarnOfNamesake(getFileName(), F->getKey());
     }
-    return std::make_unique<RawProgram>(
-        RawProgram{std::move(Sum), std::move(Addresses), {}});
+    return std::make_unique<RawProgram>(RawProgram{
+        std::move(Sum), std::move(Addresses), {}, std::move(Shapes)});
   }
 
   /// In this run, all addresses were higher by \p Slide than in \p Addresses.

@@ -46,8 +46,8 @@ void TemporalTraceSample::add(ArrayRef<TemporalProfTraceTy> Traces,
 SmallVector<TemporalProfTraceTy> TemporalTraceSample::getTraces() const {
   SmallVector<TemporalProfTraceTy> Traces(make_second_range(Kept));
   sort(Traces, [](const TemporalProfTraceTy &L, const TemporalProfTraceTy &R) {
-    return std::tie(L.FunctionNameRefs, L.Weight) <
-           std::tie(R.FunctionNameRefs, R.Weight);
+    return std::tie(L.Weight, L.FunctionNameRefs) <
+           std::tie(R.Weight, R.FunctionNameRefs);
   });
   return Traces;
 }

@@ -68,7 +68,7 @@ struct Loss {
 };
 
 struct Audit {
-  Share Total, Applied, Discarded, Unseen;
+  Share Total, Applied, Recovered, Discarded, Unseen;
   std::map<Outcome, Share> Causes;
   /// The hottest first.
   std::vector<Loss> Losses;
@@ -99,8 +99,9 @@ static Expected<Audit> audit(InstrProfReader &Reader,
     if (!Counts)
       continue;
     Result.Total.add(Counts);
-    if (Fate == Outcome::Applied) {
-      Result.Applied.add(Counts);
+    if (Fate == Outcome::Applied || Fate == Outcome::Recovered) {
+      (Fate == Outcome::Applied ? Result.Applied : Result.Recovered)
+          .add(Counts);
       continue;
     }
     (Fate ? Result.Discarded : Result.Unseen).add(Counts);
@@ -138,6 +139,8 @@ static void writeText(const Audit &A, raw_ostream &OS) {
   };
   OS << formatv(Row, "", "Share", "Counts", "Functions");
   WriteShare("Applied", A.Applied);
+  if (A.Recovered.Functions)
+    WriteShare("Recovered", A.Recovered);
   WriteShare("Discarded", A.Discarded);
   for (const auto &[Cause, S] : A.Causes)
     WriteShare("  " + getName(Cause), S);
@@ -176,6 +179,7 @@ static void writeJSON(const Audit &A, raw_ostream &OS) {
   OS << formatv("{0:2}\n",
                 json::Value(json::Object{{"total", ToJSON(A.Total)},
                                          {"applied", ToJSON(A.Applied)},
+                                         {"recovered", ToJSON(A.Recovered)},
                                          {"discarded", std::move(Discarded)},
                                          {"never_seen", ToJSON(A.Unseen)},
                                          {"losses", std::move(Losses)}}));

@@ -409,8 +409,9 @@ void makeIndexed(File &F, Generator &G) {
   Merge Alone;
   Alone.recordByRecord({File{F.Bytes}});
   if (G.oneIn(6))
-    Alone.Writer.addRecord({"marked", 1, {InstrProfRecord::HotFunctionVal}},
-                           consumeError);
+    Alone.Writer.addRecord(
+        {"marked", 1, {uint64_t(InstrProfRecord::HotFunctionVal)}},
+        consumeError);
   if (Alone.Errors.empty())
     F.Bytes = Alone.output();
 }

@@ -24,6 +24,8 @@ namespace llvm::pgo_use {
 /// If a function is compiled several times, the first of its outcomes stands.
 enum class Outcome {
   Applied,
+  /// The function has been edited or renamed, and has what still holds.
+  Recovered,
   TooManyCriticalEdges,
   CounterMismatch,
   HashMismatch,
@@ -34,10 +36,9 @@ enum class Outcome {
 
 /// The name of each outcome's remark.
 inline constexpr StringLiteral OutcomeNames[] = {
-    "Applied",         "TooManyCriticalEdges",
-    "CounterMismatch", "HashMismatch",
-    "Ambiguous",       "Malformed",
-    "NoProfile"};
+    "Applied",         "Recovered",    "TooManyCriticalEdges",
+    "CounterMismatch", "HashMismatch", "Ambiguous",
+    "Malformed",       "NoProfile"};
 
 inline StringRef getName(Outcome O) { return OutcomeNames[unsigned(O)]; }
 

@@ -15,6 +15,7 @@
 #ifndef LLVM_PROFILEDATA_PROFILETEXT_H
 #define LLVM_PROFILEDATA_PROFILETEXT_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Compiler.h"
 #include <cstdint>
@@ -42,6 +43,8 @@ public:
   uint64_t getNumber() const { return Number; }
   /// Whether a line that has been skipped is \p Comment.
   LLVM_ABI bool hasSkipped(StringRef Comment) const;
+  /// Visits the comments of the whole file.
+  LLVM_ABI void forEachComment(function_ref<void(StringRef)> Visit) const;
 
   /// Empty at the end.
   const StringRef &operator*() const { return Line; }

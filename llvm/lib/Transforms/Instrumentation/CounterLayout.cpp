@@ -160,14 +160,21 @@ void CounterLayout::instrument(
 
 void CounterLayout::addCounts(ArrayRef<uint64_t> Counters,
                               FlowCounts &Counts) const {
+  Graph.addCounts(solve(Graph.getNumNodes(), Graph.arcs(), Counted, Counters),
+                  Counts);
+}
+
+std::vector<uint64_t> CounterLayout::solve(unsigned NumNodes,
+                                           ArrayRef<FlowGraph::Arc> Arcs,
+                                           ArrayRef<unsigned> Counted,
+                                           ArrayRef<uint64_t> Counters) {
   struct Node {
     uint64_t In = 0, Out = 0;
     unsigned NumUnknown = 0;
     /// The xor of the unknown arcs, which is the arc once only one is left.
     unsigned Unknown = 0;
   };
-  ArrayRef<FlowGraph::Arc> Arcs = Graph.arcs();
-  std::vector<Node> Nodes(Graph.getNumNodes());
+  std::vector<Node> Nodes(NumNodes);
   for (auto [Index, A] : enumerate(Arcs)) {
     for (unsigned End : {A.From, A.To}) {
       ++Nodes[End].NumUnknown;
@@ -202,7 +209,7 @@ void CounterLayout::addCounts(ArrayRef<uint64_t> Counters,
     // Threads that race on a counter can make the difference negative.
     SetFlow(N.Unknown, More - std::min(More, Less));
   }
-  Graph.addCounts(Flow, Counts);
+  return Flow;
 }
 
 static uint64_t getTotal(ArrayRef<uint64_t> Counts) {

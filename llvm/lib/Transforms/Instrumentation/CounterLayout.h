@@ -50,6 +50,8 @@ public:
   static uint16_t getTag(uint64_t Hash) { return Hash; }
 
   unsigned getNumCounters() const { return Counted.size(); }
+  const FlowGraph &getGraph() const { return Graph; }
+  ArrayRef<unsigned> getCounted() const { return Counted; }
 
   /// Calls \p Increment for each place where a counter has to be incremented.
   /// This splits edges, after which the layout cannot be used.
@@ -58,6 +60,12 @@ public:
 
   /// Adds to \p Counts what follows from the values of the counters.
   void addCounts(ArrayRef<uint64_t> Counters, FlowCounts &Counts) const;
+
+  /// Returns the flow on all \p Arcs, given that on the \p Counted ones.
+  static std::vector<uint64_t> solve(unsigned NumNodes,
+                                     ArrayRef<FlowGraph::Arc> Arcs,
+                                     ArrayRef<unsigned> Counted,
+                                     ArrayRef<uint64_t> Counters);
 
 private:
   friend class LayoutFinder;

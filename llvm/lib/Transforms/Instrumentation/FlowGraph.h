@@ -62,17 +62,6 @@ public:
     SmallVector<Site, 1> Sites;
   };
 
-  FlowGraph(Function &F, ReturnsNormallyFn ReturnsNormally);
-
-  unsigned getNumNodes() const { return NumNodes; }
-  ArrayRef<Arc> arcs() const { return Arcs; }
-
-  /// Adds to \p Counts what follows from the flow on each arc.
-  void addCounts(ArrayRef<uint64_t> Flow, FlowCounts &Counts) const;
-
-private:
-  class Builder;
-
   struct Block {
     BasicBlock *BB;
     /// The arcs that count the first and the last measured point in the block.
@@ -82,6 +71,21 @@ private:
     /// If the block ends in a branch, the arc of each successor that has one.
     SmallVector<std::optional<unsigned>, 2> Edges;
   };
+
+  FlowGraph(Function &F, ReturnsNormallyFn ReturnsNormally);
+
+  unsigned getNumNodes() const { return NumNodes; }
+  ArrayRef<Arc> arcs() const { return Arcs; }
+  ArrayRef<Block> blocks() const { return Blocks; }
+  ArrayRef<std::pair<const SelectInst *, unsigned>> selects() const {
+    return SelectArcs;
+  }
+
+  /// Adds to \p Counts what follows from the flow on each arc.
+  void addCounts(ArrayRef<uint64_t> Flow, FlowCounts &Counts) const;
+
+private:
+  class Builder;
 
   unsigned NumNodes = 1;
   std::vector<Arc> Arcs;

@@ -38,6 +38,8 @@ static StringRef describe(Outcome Result) {
   switch (Result) {
   case Outcome::Applied:
     return "profile applied";
+  case Outcome::Recovered:
+    return "stale profile recovered";
   case Outcome::TooManyCriticalEdges:
     return "too many critical edges (see -pgo-critical-edge-threshold)";
   case Outcome::CounterMismatch:
@@ -52,6 +54,10 @@ static StringRef describe(Outcome Result) {
     return "no profile data available for function";
   }
   llvm_unreachable("Unknown outcome");
+}
+
+static bool isUsed(Outcome Result) {
+  return Result == Outcome::Applied || Result == Outcome::Recovered;
 }
 
 static std::string getPlainWarning(const Function &F, const ProfileMatch &Match,
@@ -79,8 +85,8 @@ static void emitRemark(const Function &F, const ProfileMatch &Match) {
   using ore::NV;
   RemarkT Remark(pgo_use::RemarkPass, getName(Match.Result), &F);
   Remark << NV("Function", demangle(F.getName())) << ": "
-         << (Match.Result == Outcome::Applied ? describe(Match.Result).str()
-                                              : getReason(Match));
+         << (isUsed(Match.Result) ? describe(Match.Result).str()
+                                  : getReason(Match));
   if (Match.IsMoved)
     Remark << " (profiled as " << NV("ProfileName", Match.Records.front().Name)
            << ")";
@@ -125,7 +131,7 @@ void ProfileUseReport::countOwnFunction(const Function &F, Outcome Result) {
 void ProfileUseReport::add(const Function &F, const ProfileMatch &Match,
                            uint64_t Hash) {
   Outcome Result = Match.Result;
-  if (WantsRemarks && Result == Outcome::Applied)
+  if (WantsRemarks && isUsed(Result))
     emitRemark<OptimizationRemark>(F, Match);
   else if (WantsRemarks)
     emitRemark<OptimizationRemarkMissed>(F, Match);
@@ -142,7 +148,7 @@ void ProfileUseReport::add(const Function &F, const ProfileMatch &Match,
         M.getName().data(), getPlainWarning(F, Match, Hash), DS_Warning));
   else if (Result == Outcome::NoProfile && !IsLeftOut && !IsCS)
     warn({DiagnosticInfoProfileUse::Missing, &F, getReason(Match)});
-  if (Result == Outcome::Applied || Result == Outcome::NoProfile ||
+  if (isUsed(Result) || Result == Outcome::NoProfile ||
       (IsLeftOut && Result != Outcome::Malformed) ||
       (NoPGOWarnMismatch && Result != Outcome::CounterMismatch))
     return;
