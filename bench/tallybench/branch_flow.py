@@ -26,7 +26,7 @@ def _annotated_module(compiler: Command, cwd: Path) -> str:
         command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as clang:
         assert clang.stderr
-        lines = []
+        lines: list[bytes] = []
         for line in clang.stderr:
             if b"*** IR Dump Before" in line:
                 clang.kill()
@@ -56,7 +56,7 @@ def read(compiler: Command, cwd: Path) -> dict[str, Function]:
 
 
 def total(function: Function) -> int:
-    return sum(map(sum, function.weights.values()))
+    return sum(sum(weights) for weights in function.weights.values())
 
 
 def agreement(fresh: Function, stale: Function) -> float:

@@ -77,7 +77,7 @@ class Workspace:
 
     def train(self, name: str, *flags: str) -> Path:
         raw, profile = self.folder / f"{name}.profraw", self.folder / f"{name}.profdata"
-        command = (self.build("trained", *flags), *self.program.training)
+        command: Command = (self.build("trained", *flags), *self.program.training)
         run("env", f"LLVM_PROFILE_FILE={raw}", *command, cwd=corpus())
         run(self.setup.tally / "llvm-profdata", "merge", raw, "-o", profile)
         return profile
@@ -96,7 +96,11 @@ class Workspace:
         }
 
     def annotate(self, sources: Sequence[Path], *flags: str) -> dict[str, Module]:
-        clang = (self.setup.tally / "clang", "-O2", *compile_options(self.program))
+        clang: Command = (
+            self.setup.tally / "clang",
+            "-O2",
+            *compile_options(self.program),
+        )
         with ThreadPoolExecutor(2) as pool:
             modules = pool.map(
                 lambda source: branch_flow.read((*clang, *flags, source), self.folder),
@@ -220,9 +224,9 @@ def _releases(setup: Setup, scratch: Path) -> None:
     )
 
 
-def main(setup: Setup, programs: Sequence[Program] = PROGRAMS) -> None:
+def main(setup: Setup) -> None:
     results = {}
-    for program in programs:
+    for program in PROGRAMS:
         say(f"Editing {program.name}")
         with tempfile.TemporaryDirectory() as scratch:
             results[program.name] = _measure(Workspace(setup, program, Path(scratch)))

@@ -58,7 +58,7 @@ Error InputExtras::addKind(InstrProfKind Next, bool NextHasRecords) {
 MergeTarget::Lookup::Lookup(MergeTarget &Target, size_t ExpectedNames)
     : Target(Target) {
   Results.reserve(ExpectedNames);
-  std::unique_lock Guard(Target.TableLock);
+  std::unique_lock<std::shared_mutex> Guard(Target.TableLock);
   auto &Table = Target.Writer.getProfileData();
   if (Table.empty())
     Table = StringMap<InstrProfWriter::ProfilingData>(ExpectedNames);
@@ -91,7 +91,7 @@ void MergeTarget::Lookup::flush() {
   auto &Table = Target.Writer.getProfileData();
   bool FoundAll = true;
   {
-    std::shared_lock Guard(Target.TableLock);
+    std::shared_lock<std::shared_mutex> Guard(Target.TableLock);
     for (Query &Q : Batch) {
       auto It = Table.find(Q.NewName, Q.TableHash);
       if (It != Table.end())
@@ -101,7 +101,7 @@ void MergeTarget::Lookup::flush() {
     }
   }
   if (!FoundAll) {
-    std::unique_lock Guard(Target.TableLock);
+    std::unique_lock<std::shared_mutex> Guard(Target.TableLock);
     for (Query &Q : Batch)
       if (!Q.Found && !Q.Name.empty())
         Q.Found = &*Table.try_emplace_with_hash(Q.NewName, Q.TableHash).first;
@@ -130,14 +130,14 @@ std::vector<MergeTarget::Lookup::Result> MergeTarget::Lookup::take() {
 Error MergeTarget::admit(const InputExtras &Extras) {
   if (!Extras.HasRecords)
     return Error::success();
-  std::lock_guard Guard(ExtrasLock);
+  std::lock_guard<std::mutex> Guard(ExtrasLock);
   if (!CounterKind)
     CounterKind = Extras.Kind;
   return checkAddable(Extras.Kind, *CounterKind);
 }
 
 void MergeTarget::addExtras(InputExtras &Extras) {
-  std::lock_guard Guard(ExtrasLock);
+  std::lock_guard<std::mutex> Guard(ExtrasLock);
   cantFail(Total.addKind(Extras.Kind, Extras.HasRecords));
   Writer.addBinaryIds(Extras.BinaryIds);
   for (StringRef Name : Extras.VTableNames)
@@ -175,7 +175,7 @@ void MergeTarget::addEachShape(function_ref<void(ShapeVisitor)> ForEach,
       if (F)
         NewNames[ShapeKey(NameHash, 0).getNamePart()] =
             IndexedInstrProf::ComputeHash(F->getKey());
-  std::lock_guard Guard(ExtrasLock);
+  std::lock_guard<std::mutex> Guard(ExtrasLock);
   ForEach([&](ShapeKey Key, StringRef Shape) {
     auto It = NewNames.find(Key.getNamePart());
     Writer.addShape(It == NewNames.end() ? Key : Key.rename(It->second), Shape);
@@ -183,7 +183,7 @@ void MergeTarget::addEachShape(function_ref<void(ShapeVisitor)> ForEach,
 }
 
 size_t MergeTarget::getNumFunctions() {
-  std::shared_lock Guard(TableLock);
+  std::shared_lock<std::shared_mutex> Guard(TableLock);
   return Writer.getProfileData().size();
 }
 

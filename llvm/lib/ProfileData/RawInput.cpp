@@ -136,6 +136,7 @@ namespace {
 
 /// A file of one or more raw profiles.
 template <class IntPtrT>
+// NOLINTNEXTLINE(misc-multiple-inheritance): the reader is the implementation.
 class RawInput final : public InstrProfMerger::Input,
                        public RawInstrProfReader<IntPtrT> {
   using Reader = RawInstrProfReader<IntPtrT>;

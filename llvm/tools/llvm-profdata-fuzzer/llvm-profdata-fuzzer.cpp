@@ -52,6 +52,7 @@ static void lookUp(StringRef Bytes) {
     ProfileSummaryBuilder::getColdCountThreshold(Entries);
   }
   for (const NamedInstrProfRecord &Record : **Reader) {
+    (*Reader)->getShapes().find({MD5Hash(Record.Name), Record.Hash});
     BitVector Bitmap;
     consumeError(
         (*Reader)->getFunctionBitmap(Record.Name, Record.Hash, Bitmap));

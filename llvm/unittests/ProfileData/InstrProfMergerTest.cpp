@@ -404,8 +404,10 @@ private:
   bool Extreme = false;
 };
 
+} // namespace
+
 /// Replaces a sound raw file by its merge, in which a function may be marked.
-void makeIndexed(File &F, Generator &G) {
+static void makeIndexed(File &F, Generator &G) {
   Merge Alone;
   Alone.recordByRecord({File{F.Bytes}});
   if (G.oneIn(6))
@@ -415,6 +417,8 @@ void makeIndexed(File &F, Generator &G) {
   if (Alone.Errors.empty())
     F.Bytes = Alone.output();
 }
+
+namespace {
 
 TEST(InstrProfMergerTest, AgreesWithAddingEachRecord) {
   uint64_t NumFiles = 0, NumFurtherRuns = 0;

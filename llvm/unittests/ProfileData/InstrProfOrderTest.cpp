@@ -26,6 +26,7 @@ struct KeyLister {
   using hash_value_type = uint64_t;
   using offset_type = uint64_t;
 
+  // NOLINTBEGIN(readability-identifier-naming)
   static uint64_t ComputeHash(StringRef Key) {
     return IndexedInstrProf::ComputeHash(Key);
   }
@@ -38,6 +39,7 @@ struct KeyLister {
   void EmitData(raw_ostream &, StringRef, int, uint64_t) {}
 
   std::vector<StringRef> Keys;
+  // NOLINTEND(readability-identifier-naming)
 };
 
 TEST(InstrProfOrderTest, IsAsIfInsertedByName) {

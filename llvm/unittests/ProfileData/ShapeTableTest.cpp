@@ -16,6 +16,8 @@ using namespace llvm;
 
 static ShapeKey keyOf(StringRef Name) { return {MD5Hash(Name), 0}; }
 
+namespace {
+
 TEST(ShapeTableTest, IndexedProfileKeepsTheShapesOfWhatHasRun) {
   InstrProfWriter Writer;
   Writer.addRecord({"ran", 0, {1}}, consumeError);
@@ -51,3 +53,5 @@ TEST(ShapeTableTest, NameHoldsAnyBytes) {
   EXPECT_THAT_ERROR(raw_shapes::unpack(Name.substr(0, 99), 5, Check), Failed());
   EXPECT_EQ(NumFound, 1u);
 }
+
+} // namespace

@@ -43,7 +43,7 @@ public:
   bool empty() const { return Records.empty(); }
 
   /// Returns the record of \p Hash, and whether it has just been made.
-  std::pair<value_type *, bool> try_emplace(uint64_t Hash) {
+  std::pair<value_type *, bool> try_emplace(uint64_t Hash) { // NOLINT
     size_t At = Index ? Index->try_emplace(Hash, size()).first->second
                       : find_if(Records, [&](const value_type &Record) {
                           return Record.first == Hash;

@@ -25,7 +25,7 @@
 
 namespace llvm {
 
-class raw_ostream;
+class raw_ostream; // NOLINT
 
 /// Iterates over the lines of a file as an editor may have saved it: in UTF-8
 /// or UTF-16, with a byte-order mark, CRLF, or spaces around any line. Blank
@@ -38,7 +38,7 @@ public:
   /// Whether the file that starts with \p Text can be text.
   LLVM_ABI static bool isText(StringRef Text);
 
-  bool is_at_end() const { return Line.empty(); }
+  bool is_at_end() const { return Line.empty(); } // NOLINT: as in line_iterator
   /// The number of the current line, or of the last one at the end.
   uint64_t getNumber() const { return Number; }
   /// Whether a line that has been skipped is \p Comment.

@@ -237,3 +237,15 @@ void llvm::completeFlow(Function &F, const KnownFlow &Known, uint64_t ColdCount,
                         FlowCounts &Counts) {
   FlowCompleter(F, Known, ColdCount, Counts).run();
 }
+
+std::optional<uint64_t> llvm::guessTrueCount(const SelectInst &Select,
+                                             uint64_t Total) {
+  // A check in a small function becomes a choice between a constant and the
+  // value that used always to be taken.
+  bool IsTrueNew = isa<Constant>(Select.getTrueValue());
+  if (IsTrueNew == isa<Constant>(Select.getFalseValue()) ||
+      Select.getType()->isIntegerTy(1))
+    return std::nullopt;
+  uint64_t Share = divideCeil(Total, NewEdgeShare);
+  return IsTrueNew ? Share : Total - Share;
+}

@@ -35,6 +35,11 @@ struct KnownFlow {
 void completeFlow(Function &F, const KnownFlow &Known, uint64_t ColdCount,
                   FlowCounts &Counts);
 
+/// Returns how often a new select that runs \p Total times is true, if there is
+/// anything to go by.
+std::optional<uint64_t> guessTrueCount(const SelectInst &Select,
+                                       uint64_t Total);
+
 } // namespace llvm
 
 #endif // LLVM_LIB_TRANSFORMS_INSTRUMENTATION_FLOWCOMPLETION_H

@@ -33,7 +33,7 @@ class GlobalVariable;
 struct FunctionShape {
   /// Larger functions have no shape.
   static constexpr size_t MaxSteps = 50000;
-  static constexpr unsigned ContentBits = 8, AnchorBits = 5;
+  static constexpr unsigned ContentBits = 8, AnchorBits = 4;
 
   /// An arc leads to one of these, or to the Nth probe for N from 1.
   enum : unsigned { Outside = 0, ToBranch = ~0U, NoArc = ~1U };

@@ -126,17 +126,20 @@ StaleProfiles::recover(Function &F, ProfileMatch &Match, unsigned NumSelects,
   Known.EntryCount = OldCounts->Entry;
   const double Entry = OldCounts->Entry;
   double Matched = Entry, OldFlow = Entry, NewFlow = Entry;
-  for (auto [S, Edges] :
-       zip_equal(New.Steps, carryCountsOver(*Old, *OldCounts, New))) {
-    if (Edges.empty())
-      continue;
+  auto SetSelect = [&](const FunctionShape::Step &S, uint64_t True,
+                       uint64_t Total) {
+    if (S.SelectIndex >= NumSelects)
+      return;
+    Result.Record.Counts[1 + S.SelectIndex] = True;
+    Result.Flow.Selects[cast<SelectInst>(S.Inst)] = Total;
+  };
+  const auto Carried = carryCountsOver(*Old, *OldCounts, New);
+  for (auto [S, Edges] : zip_equal(New.Steps, Carried)) {
     Matched += sum(Edges);
-    if (auto *Select = dyn_cast<SelectInst>(S.Inst); !Select) {
+    if (!Edges.empty() && S.What == FunctionShape::Kind::Select)
+      SetSelect(S, *Edges[0], SaturatingAdd(*Edges[0], *Edges[1]));
+    else if (!Edges.empty())
       Known.Branches[S.Inst] = Edges;
-    } else if (S.SelectIndex < NumSelects) {
-      Result.Record.Counts[1 + S.SelectIndex] = *Edges[0];
-      Result.Flow.Selects[Select] = SaturatingAdd(*Edges[0], *Edges[1]);
-    }
   }
   for (ArrayRef<uint64_t> Edges : OldCounts->Steps)
     OldFlow += sum(Edges);
@@ -144,9 +147,15 @@ StaleProfiles::recover(Function &F, ProfileMatch &Match, unsigned NumSelects,
     Known.NewWork = New.Work - Old->Work;
   completeFlow(F, Known, ColdCount, Result.Flow);
 
-  for (const FunctionShape::Step &S : New.Steps)
-    if (S.Inst)
-      NewFlow += Result.Flow.Blocks.lookup(S.Inst->getParent());
+  for (auto [S, Edges] : zip_equal(New.Steps, Carried)) {
+    uint64_t Total =
+        S.Inst ? Result.Flow.Blocks.lookup(S.Inst->getParent()) : 0;
+    NewFlow += Total;
+    if (S.What == FunctionShape::Kind::Select && Edges.empty() &&
+        Known.NewWork && !S.Inst->hasMetadata(LLVMContext::MD_prof))
+      if (auto True = guessTrueCount(*cast<SelectInst>(S.Inst), Total))
+        SetSelect(S, *True, Total);
+  }
   if (200 * Matched < MinConfidence * (OldFlow + NewFlow)) {
     ++NumDoubtful;
     return std::nullopt;

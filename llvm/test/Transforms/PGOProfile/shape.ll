@@ -9,7 +9,7 @@
 target triple = "x86_64-unknown-linux-gnu"
 
 ; CHECK: @__profn_f = {{.*}}, !pgo.shape [[SHAPE:![0-9]+]]
-; CHECK: [[SHAPE]] = !{!"\1Dz/m\F3\E5\D5\83QHr1K \1E"}
+; CHECK: [[SHAPE]] = !{!"\1Dz/m\F3\E5\D5\831$\B9\98%\10\0F"}
 ; LOWERED: @__llvm_prf_nm = {{.*}} c"\01\00f{{.*}}\FFshapes1
 ; OFF-NOT: pgo.shape
 

@@ -5,11 +5,37 @@ from dataclasses import dataclass, field
 
 from rocm import c_printf
 
-TEXTS = (
-    [b" ", b"x=", b"monthly ", b"withhold", b":", b"\t", b"\n", b"\r\a\b\f\v", b"%"]
-    + [b"\\", b"\\n", b"\\72", b"dir\\file", b"72", b"n", b"h", b"l", b"v", b"s"]
-    + [b"; ", b"//", b"/*", b"*/", b"#", b'"', b"'", b"\xc3\xa9", b"\xff", b"\x7f"]
-)
+TEXTS = [
+    b" ",
+    b"x=",
+    b"monthly ",
+    b"withhold",
+    b":",
+    b"\t",
+    b"\n",
+    b"\r\x07\x08\x0c\x0b",
+    b"%",
+    b"\\",
+    b"\\n",
+    b"\\72",
+    b"dir\\file",
+    b"72",
+    b"n",
+    b"h",
+    b"l",
+    b"v",
+    b"s",
+    b"; ",
+    b"//",
+    b"/*",
+    b"*/",
+    b"#",
+    b'"',
+    b"'",
+    b"\xc3\xa9",
+    b"\xff",
+    b"\x7f",
+]
 INTEGERS = {"hh": ("char", 8), "h": ("short", 16), "": ("int", 32), "l": ("long", 64)}
 FLOATS = {"h": ("half", "e"), "hl": ("float", "f"), "l": ("double", "d")}
 

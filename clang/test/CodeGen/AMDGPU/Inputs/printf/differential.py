@@ -110,14 +110,15 @@ def check(kind, seed, scratch, cc1):
     assert len(records) == len(calls), f"seed {seed}: {len(records)} records"
     entries = entries_of(ir)
     texts = getattr(rocm, f"print_{kind}")(entries, records)
-    for call, statement in zip(calls, statements):
+    for call, statement in zip(calls, statements):  # noqa: B905
         try:
             text = next(texts)
         except rocm.Unreadable as problem:
             text = problem
         if text != call.printed:
             sys.exit(
-                f"seed {seed}: {statement}\n{call.format}\nwant {call.printed}\ngot  {text}"
+                f"seed {seed}: {statement}\n{call.format}\n"
+                f"want {call.printed}\ngot  {text}"
             )
     if entries:
         check_assembly(lowered, entries)

@@ -8,7 +8,7 @@ import re
 import struct
 
 LIBC = ctypes.CDLL(None)
-CONTROLS = dict(zip(b"abfnrv", b"\a\b\f\n\r\v"))
+CONTROLS = dict(zip(b"abfnrv", b"\a\b\f\n\r\v"))  # noqa: B905
 
 
 class Unreadable(Exception):
