@@ -165,9 +165,10 @@ Error raw_shapes::unpack(
     function_ref<void(size_t, ShapeKey, StringRef)> Visit) {
   std::string Bytes;
   for (size_t I = Magic.size(); I < Name.size(); ++I) {
-    bool IsEscaped = Name[I] == Escape && ++I < Name.size();
-    Bytes += IsEscaped && Name[I] == '1' ? getInstrProfNameSeparator().front()
-                                         : Name[I - (I == Name.size())];
+    if (Name[I] != Escape)
+      Bytes += Name[I];
+    else if (++I < Name.size())
+      Bytes += Name[I] == Escape ? Escape : getInstrProfNameSeparator().front();
   }
 
   DataExtractor Data(Bytes, /*IsLittleEndian=*/true, /*AddressSize=*/0);

@@ -225,6 +225,18 @@ private:
     return S;
   }
 
+  uint8_t hashBody(const BasicBlock &Dest) {
+    const BasicBlock *BB = &Dest;
+    // The edge may have been split.
+    if (BB->front().isTerminator() && BB->getSingleSuccessor())
+      BB = BB->getSingleSuccessor();
+    auto [It, IsNew] = Bodies.try_emplace(BB);
+    if (IsNew)
+      It->second = mix({Calls.lookup(BB).first, FunctionShape::getWork(*BB)}) &
+                   maskTrailingOnes<uint8_t>(FunctionShape::BodyBits);
+    return It->second;
+  }
+
   static void setCondition(Step &S, const Value *V) {
     Condition C = hashCondition(V);
     S.Content = C.Hash;
@@ -248,6 +260,8 @@ private:
         E.To = Graph.arcs()[*Arc].To;
       }
       Around += Calls.lookup(Dest).first;
+      if (!isa<BranchInst, InvokeInst>(S.Inst))
+        E.Body = hashBody(*Dest);
     }
     if (auto *Branch = dyn_cast<BranchInst>(S.Inst)) {
       S.What = Kind::Test;
@@ -275,6 +289,7 @@ private:
   /// The hashes of each block's first and last callee.
   DenseMap<const BasicBlock *, std::pair<uint64_t, uint64_t>> Calls;
   DenseMap<const SelectInst *, unsigned> SelectIndex;
+  DenseMap<const BasicBlock *, uint8_t> Bodies;
   /// The arc of the flow that goes on to each node after an escape.
   DenseMap<unsigned, unsigned> Resumptions;
 };
@@ -313,7 +328,8 @@ FunctionShape::getCounts(ArrayRef<uint64_t> Counters) const {
   for (const Step &S : Steps) {
     unsigned ProbeArc = ArcsOfStep.empty() ? 0 : ArcsOfStep.back().first;
     if (S.HasProbe) {
-      if (++Probe; S.IsResumed)
+      ++Probe;
+      if (S.IsResumed)
         AddArc(Outside, Probe);
       ProbeArc = Arcs.size();
       if (S.Next == ToBranch)
@@ -350,7 +366,9 @@ FunctionShape::getCounts(ArrayRef<uint64_t> Counters) const {
     }
     for (const Edge &E : S.Edges)
       Edges.push_back(E.To == NoArc ? 0 : Flow[Arc++]);
-    // The way to a shared landing pad has no arc, and is taken to be rare.
+    // The way to a shared landing pad has no arc. It gets what did not return.
+    if (S.What == Kind::Invoke && S.Edges[1].To == NoArc)
+      Edges[1] = Flow[ProbeArc] - std::min(Flow[ProbeArc], Edges[0]);
     if (any_of(drop_end(S.Edges, S.What == Kind::Invoke),
                [](const Edge &E) { return E.To == NoArc; }))
       Edges.clear();

@@ -33,7 +33,7 @@ class GlobalVariable;
 struct FunctionShape {
   /// Larger functions have no shape.
   static constexpr size_t MaxSteps = 50000;
-  static constexpr unsigned ContentBits = 8, AnchorBits = 4;
+  static constexpr unsigned ContentBits = 8, AnchorBits = 4, BodyBits = 4;
 
   /// An arc leads to one of these, or to the Nth probe for N from 1.
   enum : unsigned { Outside = 0, ToBranch = ~0U, NoArc = ~1U };
@@ -44,6 +44,8 @@ struct FunctionShape {
     unsigned To = NoArc;
     /// For a switch, a hash of the value.
     uint16_t Case = 0;
+    /// For a switch or a jump, a hash of the block that it leads to.
+    uint8_t Body = 0;
   };
 
   /// A branch or a select, or else just a probe. A probe is a node of the graph

@@ -110,6 +110,12 @@ private:
       else
         target(E.To);
       NumArcs += E.To != FunctionShape::NoArc;
+      if (S.What == Kind::Switch || S.What == Kind::Jump) {
+        if (Index && flag(E.Body == S.Edges[Index - 1].Body))
+          E.Body = S.Edges[Index - 1].Body;
+        else
+          bits(E.Body, FunctionShape::BodyBits);
+      }
       if (Index && S.What == Kind::Switch) {
         unsigned Expected = Case + 1;
         near(Case = E.Case, Expected);

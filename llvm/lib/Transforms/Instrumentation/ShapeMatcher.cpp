@@ -52,6 +52,11 @@ public:
     NewOf[Old] = New;
   }
 
+  void unpair(unsigned New) {
+    NewOf[*OldOf[New]].reset();
+    OldOf[New].reset();
+  }
+
   void align(ArrayRef<Item> Old, ArrayRef<Item> New) {
     if (Old.size() + New.size() <= MaxDiffSize)
       return diff(Old, New);
@@ -130,6 +135,7 @@ public:
     NewProbes = findProbes(New);
     for (const Gap &G : Gaps)
       matchEdited(G, ByAnchor);
+    dropTwins();
   }
 
   const FunctionShape &Old, &New;
@@ -178,6 +184,25 @@ private:
     return Gaps;
   }
 
+  /// If a new step repeats the one beside it, either may be the old one.
+  void dropTwins() {
+    std::optional<unsigned> Last;
+    for (auto [Index, S] : enumerate(New.Steps)) {
+      if (S.What == Kind::None)
+        continue;
+      std::optional<unsigned> Before = std::exchange(Last, Index);
+      if (!Before || New.Steps[*Before].What != S.What ||
+          New.Steps[*Before].Content != S.Content ||
+          !OldOf[*Before] == !OldOf[Index])
+        continue;
+      unsigned Matched = OldOf[Index] ? Index : *Before;
+      uint8_t Anchor = Old.Steps[*OldOf[Matched]].Anchor;
+      if (S.Anchor == New.Steps[*Before].Anchor ||
+          New.Steps[Matched].Anchor != Anchor)
+        unpair(Matched);
+    }
+  }
+
   /// Returns the step of each probe, by the probe's number.
   static std::vector<unsigned> findProbes(const FunctionShape &Shape) {
     std::vector<unsigned> Probes(1);
@@ -220,10 +245,14 @@ private:
             (Old.Steps[O.first].What == Kind::Switch ||
              findOrder(Old.Steps[O.first], New.Steps[N.first])))
           pair(O.first, N.first);
-    for (unsigned N : seq(G.InNew.first, G.InNew.second))
-      if (OldOf[N] && !Before[N - G.InNew.first])
-        IsSwapped[N] =
-            findOrder(Old.Steps[*OldOf[N]], New.Steps[N]).value_or(false);
+    for (unsigned N : seq(G.InNew.first, G.InNew.second)) {
+      if (!OldOf[N] || Before[N - G.InNew.first] || !New.Steps[N].isTwoWay())
+        continue;
+      if (auto Swapped = findOrder(Old.Steps[*OldOf[N]], New.Steps[N]))
+        IsSwapped[N] = *Swapped;
+      else
+        unpair(N);
+    }
   }
 
   std::vector<unsigned> OldProbes, NewProbes;
@@ -231,21 +260,50 @@ private:
 
 } // namespace
 
+/// Edges go by their values, or by their positions if they are those of a jump.
+/// But a new enumerator or label shifts those, which shows in where they lead.
+static Matching matchEdges(const Step &Old, const Step &New) {
+  auto GetKey = [](const Step &S, unsigned Index) {
+    return S.What == Kind::Jump ? Index : Index ? S.Edges[Index].Case + 1 : 0;
+  };
+  DenseMap<unsigned, unsigned> ByKey;
+  SmallVector<uint8_t> OldBodies, NewBodies;
+  for (auto [Index, E] : enumerate(Old.Edges)) {
+    ByKey[GetKey(Old, Index)] = Index;
+    OldBodies.push_back(E.Body);
+  }
+  Matching Result(New.Edges.size());
+  unsigned NumAlike = 0;
+  for (auto [Index, E] : enumerate(New.Edges)) {
+    NewBodies.push_back(E.Body);
+    if (auto It = ByKey.find(GetKey(New, Index)); It != ByKey.end()) {
+      Result[Index] = It->second;
+      NumAlike += E.Body == OldBodies[It->second];
+      ByKey.erase(It);
+    }
+  }
+  if (Old.Edges.size() == New.Edges.size())
+    return Result;
+  // The hashes are short, so one more can be chance.
+  Matching ByBody = matchSites(OldBodies, NewBodies);
+  return ByBody.size() - count(ByBody, std::nullopt) > NumAlike + 1 ? ByBody
+                                                                    : Result;
+}
+
 /// The count of a case that is gone goes to the default.
 static SmallVector<std::optional<uint64_t>, 2>
-carryCasesOver(const Step &Old, ArrayRef<uint64_t> Counts, const Step &New) {
-  DenseMap<unsigned, uint64_t> ByCase;
-  for (auto [E, Count] : drop_begin(zip_equal(Old.Edges, Counts)))
-    ByCase[E.Case] = SaturatingAdd(ByCase[E.Case], Count);
-  SmallVector<std::optional<uint64_t>, 2> Result = {Counts.front()};
-  for (const FunctionShape::Edge &E : drop_begin(New.Edges)) {
-    auto It = ByCase.find(E.Case);
-    Result.push_back(It == ByCase.end()
-                         ? std::nullopt
-                         : std::optional(std::exchange(It->second, 0)));
+carryEdgesOver(const Step &Old, ArrayRef<uint64_t> Counts, const Step &New) {
+  SmallVector<uint64_t> Left(Counts);
+  SmallVector<std::optional<uint64_t>, 2> Result;
+  for (auto [E, From] : zip_equal(New.Edges, matchEdges(Old, New))) {
+    // That other code never ran says nothing of this.
+    bool IsNew = !From || (!Left[*From] && E.Body != Old.Edges[*From].Body);
+    Result.push_back(IsNew ? std::nullopt
+                           : std::optional(std::exchange(Left[*From], 0)));
   }
-  for (uint64_t Count : make_second_range(ByCase))
-    Result.front() = SaturatingAdd(*Result.front(), Count);
+  for (uint64_t Count : Left)
+    if (Count && New.What == Kind::Switch)
+      Result.front() = SaturatingAdd(Result.front().value_or(0), Count);
   return Result;
 }
 
@@ -260,9 +318,9 @@ llvm::carryCountsOver(const FunctionShape &Old,
       continue;
     const Step &S = New.Steps[N];
     ArrayRef<uint64_t> Known = Counts.Steps[*O];
-    if (S.What == Kind::Switch)
-      Edges = carryCasesOver(Old.Steps[*O], Known, S);
-    else if (S.What != Kind::Jump || S.Edges.size() == Known.size())
+    if (S.What == Kind::Switch || S.What == Kind::Jump)
+      Edges = carryEdgesOver(Old.Steps[*O], Known, S);
+    else
       Edges.assign(Known.begin(), Known.end());
     if (S.isTwoWay() && Matcher.IsSwapped[N])
       std::swap(Edges[0], Edges[1]);

@@ -14,7 +14,7 @@
 /// A renamed function is found through its callers. A shape has the sum of the
 /// hashes of its callees, so what a caller's sum has changed by gives the hash
 /// of the old name. The function of that name must be gone from the module, and
-/// must have had the same control flow and conditions.
+/// must have had the same control flow, conditions, callees and amount of work.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -50,9 +50,10 @@ static cl::opt<unsigned> MinConfidence(
 static constexpr size_t MaxCallers = 16;
 
 StaleProfiles::StaleProfiles(IndexedInstrProfReader &Reader,
-                             ProfileMatcher &Matcher)
+                             ProfileMatcher &Matcher, uint64_t ColdCount)
     : Reader(Reader), Matcher(Matcher),
-      Shapes(RecoverStale ? Reader.getShapes() : StoredShapes("")) {}
+      Shapes(RecoverStale ? Reader.getShapes() : StoredShapes("")),
+      ColdCount(ColdCount) {}
 
 std::optional<FunctionShape>
 StaleProfiles::getShape(const NamedInstrProfRecord &Record) const {
@@ -96,8 +97,7 @@ static void carryValuesOver(const FunctionShape &OldShape,
 
 std::optional<ExactProfile>
 StaleProfiles::recover(Function &F, ProfileMatch &Match, unsigned NumSelects,
-                       const ValueProfileCollector &Collector,
-                       uint64_t ColdCount) {
+                       const ValueProfileCollector &Collector) {
   if (Shapes.empty() || Match.Records.empty())
     return std::nullopt;
   // The copies of an inline function can differ. Go by the one that ran most.
@@ -107,7 +107,7 @@ StaleProfiles::recover(Function &F, ProfileMatch &Match, unsigned NumSelects,
       });
   std::optional<FunctionShape> Old = getShape(Record);
   std::optional<FunctionShape::Counts> OldCounts;
-  if (!Old || !pgo_use::getTotalCount(Record) ||
+  if (!Old || *max_element(Record.Counts) <= ColdCount ||
       !(OldCounts = Old->getCounts(Record.Counts)))
     return std::nullopt;
 
@@ -194,7 +194,7 @@ static StringRef getSymbol(StringRef Name) {
   return Name.drop_front(Name.rfind(GlobalIdentifierDelimiter) + 1);
 }
 
-static bool haveSameConditions(const FunctionShape &L, const FunctionShape &R) {
+static bool haveSameBody(const FunctionShape &L, const FunctionShape &R) {
   auto List = [](const FunctionShape &Shape) {
     std::vector<std::pair<uint8_t, bool>> Conditions;
     for (const FunctionShape::Step &S : Shape.Steps)
@@ -202,7 +202,7 @@ static bool haveSameConditions(const FunctionShape &L, const FunctionShape &R) {
         Conditions.emplace_back(S.Content, S.IsInverted);
     return Conditions;
   };
-  return List(L) == List(R);
+  return L.Work == R.Work && List(L) == List(R);
 }
 
 ProfileMatch StaleProfiles::findRenamed(Function &F,
@@ -246,8 +246,13 @@ ProfileMatch StaleProfiles::findRenamed(Function &F,
     ProfileMatch Match = Matcher.find(F, Name, "", Fit);
     std::optional<FunctionShape> Old;
     if (Match.Result != Outcome::Applied ||
-        !(Old = getShape(Match.Records.front())) ||
-        !haveSameConditions(*Old, New))
+        !(Old = getShape(Match.Records.front())) || !haveSameBody(*Old, New) ||
+        *max_element(Match.Records.front().Counts) <= ColdCount)
+      continue;
+    // It may call itself.
+    uint32_t Change = New.Callees - Old->Callees;
+    if (Change && Change != FunctionShape::hashCallee(F.getName()) -
+                                FunctionShape::hashCallee(getSymbol(Name)))
       continue;
     if (!Found.Records.empty())
       return {};

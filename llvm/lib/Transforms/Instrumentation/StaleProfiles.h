@@ -25,15 +25,15 @@ namespace llvm {
 /// Serves one module. A function whose hash fits costs nothing.
 class StaleProfiles {
 public:
-  StaleProfiles(IndexedInstrProfReader &Reader, ProfileMatcher &Matcher);
+  StaleProfiles(IndexedInstrProfReader &Reader, ProfileMatcher &Matcher,
+                uint64_t ColdCount);
 
   /// Returns a profile for \p F as it is now, if enough of it matches one of
-  /// the records of a hash mismatch. \p Match is then changed to say so. The
-  /// arguments are as for CounterLayout::choose and completeFlow.
+  /// the records of a hash mismatch. \p Match is then changed to say so.
+  /// \p NumSelects is the number of selects that would now have counters.
   std::optional<ExactProfile> recover(Function &F, ProfileMatch &Match,
                                       unsigned NumSelects,
-                                      const ValueProfileCollector &Sites,
-                                      uint64_t ColdCount);
+                                      const ValueProfileCollector &Sites);
 
   /// Returns the records that \p F had under another name, if there is no
   /// doubt. The first function that seems renamed takes a pass over all names.
@@ -47,6 +47,8 @@ private:
   IndexedInstrProfReader &Reader;
   ProfileMatcher &Matcher;
   StoredShapes Shapes;
+  /// A function that was cold stays unprofiled, as its new code may not be.
+  uint64_t ColdCount;
   DenseMap<const Function *, uint32_t> ChangesOfCallees;
   /// Each name of the profile after the hash of its symbol, in order.
   std::vector<std::pair<uint32_t, StringRef>> Names;
