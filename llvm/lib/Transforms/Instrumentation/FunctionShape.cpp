@@ -396,8 +396,12 @@ void llvm::appendShapes(ArrayRef<GlobalVariable *> NameVars, bool Compress,
                             : nullptr;
     Shapes.push_back(Bytes ? Bytes->getString() : "");
   }
-  if (any_of(Shapes, [](StringRef Shape) { return !Shape.empty(); }))
-    cantFail(collectGlobalObjectNameStrings(
-        raw_shapes::pack(Shapes), Compress && compression::zlib::isAvailable(),
-        Names));
+  if (all_of(Shapes, [](StringRef Shape) { return Shape.empty(); }))
+    return;
+  // Compression gains only where functions are alike.
+  std::string Name = raw_shapes::pack(Shapes), Plain, Compressed;
+  cantFail(collectGlobalObjectNameStrings(Name, false, Plain));
+  cantFail(collectGlobalObjectNameStrings(
+      Name, Compress && compression::zlib::isAvailable(), Compressed));
+  Names += Compressed.size() < Plain.size() ? Compressed : Plain;
 }
