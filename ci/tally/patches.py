@@ -11,6 +11,7 @@ from pathlib import Path
 from tally.common import Failure
 
 FOLDERS = ("llvm", "clang", "compiler-rt", "lld")
+TABLE = "docs/patches.md"
 NUMBER_STEP = 10
 TOPIC_STEP = 100
 
@@ -107,18 +108,58 @@ def added_files(series: Iterable[Patch]) -> dict[str, AddedFile]:
     }
 
 
-def select(series: Sequence[Patch], topics: Sequence[str]) -> list[Patch]:
+def topics(series: Iterable[Patch]) -> list[str]:
+    return list(dict.fromkeys(patch.topic for patch in series))
+
+
+def select(series: Sequence[Patch], names: Sequence[str]) -> list[Patch]:
     """The patches of the topics and of all that they require; all if none is named."""
-    known = list(dict.fromkeys(patch.topic for patch in series))
-    for topic in topics:
+    known = topics(series)
+    for topic in names:
         if topic not in known:
             raise Failure(f"there is no topic '{topic}'. Topics: {', '.join(known)}")
-    wanted = set(topics or known)
+    wanted = set(names or known)
     while missing := {
         topic for p in series if p.topic in wanted for topic in p.requires
     }.difference(wanted):
         wanted |= missing
     return [patch for patch in series if patch.topic in wanted]
+
+
+def without_lost_topics(series: Sequence[Patch]) -> list[Patch]:
+    """Stop requiring the topics that have no earlier patch left."""
+    result: list[Patch] = []
+    for patch in series:
+        kept = [t for t in patch.requires if any(p.topic == t for p in result)]
+        if kept != patch.requires:
+            trailer = f"Requires: {' '.join(kept)}\n" if kept else ""
+            message = re.sub(r"(?m)^Requires:.*\n", trailer, patch.message)
+            mail = patch.mail.replace(patch.message.encode(), message.encode(), 1)
+            patch = Patch(patch.name, mail)
+        result.append(patch)
+    return result
+
+
+def _as_markdown(text: str) -> str:
+    return re.sub(r"[|*_<`\[\\]", r"\\\g<0>", text)
+
+
+def table(series: Sequence[Patch]) -> AddedFile:
+    """The page of the manual that lists the patches."""
+    lines = [
+        "# The patches",
+        "",
+        "`ci/series export` writes this page. Each patch's message gives its reason.",
+        "",
+        "| Patch | Topic | Requires | Subject |",
+        "|---|---|---|---|",
+        *(
+            f"| [{patch.name[:4]}](../patches/{patch.name}) | `{patch.topic}` "
+            f"| {', '.join(patch.requires)} | {_as_markdown(patch.subject)} |"
+            for patch in series
+        ),
+    ]
+    return AddedFile("".join(f"{line}\n" for line in lines).encode())
 
 
 def problems(series: Sequence[Patch]) -> list[str]:
@@ -164,6 +205,8 @@ def drift(root: Path, series: Sequence[Patch]) -> list[str]:
         for path, file in added.items()
         if AddedFile.read(root / path) != file
     ]
+    if series and AddedFile.read(root / TABLE) != table(series):
+        found.append(f"{TABLE} is out of date. Run `ci/series export`.")
     for folder in FOLDERS:
         for file in sorted((root / folder).rglob("*")):
             path = file.relative_to(root)
@@ -219,7 +262,7 @@ def save(root: Path, new: Sequence[Patch], old: Sequence[Patch]) -> None:
 
     def contents(series: Sequence[Patch]) -> dict[str, AddedFile]:
         mails = {f"patches/{patch.name}": AddedFile(patch.mail) for patch in series}
-        return mails | added_files(series)
+        return mails | added_files(series) | {TABLE: table(series)}
 
     wanted = contents(new)
     for path, file in wanted.items():

@@ -58,7 +58,7 @@ def _check(_: argparse.Namespace) -> None:
 
 def _rebase(args: argparse.Namespace) -> None:
     tree, before = _tree(args), patches.load(ROOT)
-    if not args.resume:
+    if not (args.resume or args.skip):
         patches.check(ROOT)
         old_base = (
             upstream.snapshot(args.old)
@@ -68,7 +68,7 @@ def _rebase(args: argparse.Namespace) -> None:
         tree.start_rebase(before, old_base, upstream.snapshot(args.source))
     elif not tree.path.exists():
         raise Failure(f"no rebase onto {args.source} was started")
-    tree.finish_rebase(ROOT)
+    tree.finish_rebase(ROOT, args.skip)
     kept = {patch.subject for patch in patches.load(ROOT)}
     for patch in before:
         if patch.subject not in kept:
@@ -97,7 +97,12 @@ def main() -> None:
 
     rebase = add("rebase", help="move the series onto another upstream tree")
     rebase.add_argument("source", type=Path, metavar="DIR")
-    rebase.add_argument("--continue", dest="resume", action="store_true")
+    rebase.add_argument(
+        "--continue", dest="resume", action="store_true", help="go on after a conflict"
+    )
+    rebase.add_argument(
+        "--skip", action="store_true", help="drop the patch that conflicts, and go on"
+    )
     rebase.add_argument(
         "--from",
         dest="old",

@@ -189,19 +189,47 @@ class WorkTree:
 
     def start_rebase(self, series: Sequence[Patch], old_base: str, base: str) -> None:
         self.create(base)
+        if self.rebasing():
+            raise Failure(
+                "a rebase is under way. Go on with --continue or --skip, or give it "
+                f"up with `git -C {self.path} rebase --abort`."
+            )
         self._require_exported()
         tip = self.replay(series, old_base)
         self._move(base, tip)
-        self._rebase("--empty=drop", "--onto", base, old_base)
+        picks = (f"pick {commit}\n" for commit in self._missing(old_base, tip, base))
+        (self.path / ".git/tally-todo").write_text("noop\n" + "".join(picks))
+        self._rebase("--interactive", "--empty=drop", "--onto", base, old_base)
 
-    def finish_rebase(self, root: Path) -> None:
+    def _missing(self, old_base: str, tip: str, base: str) -> list[str]:
+        """The commits that `base` does not have.
+
+        They are taken back out of it from the last to the first, as a commit that
+        it has would conflict with a later one that it has too.
+        """
+        missing = []
+        with self._scratch_index(base) as (git, _):
+            for commit in git("rev-list", f"{old_base}..{tip}").split():
+                try:
+                    diff = git.raw("diff-tree", "--patch", commit)
+                    git("apply", "--cached", "--reverse", stdin=diff)
+                except Failure:
+                    missing.append(commit)
+        return missing[::-1]
+
+    def finish_rebase(self, root: Path, skip: bool) -> None:
         if self.rebasing():
-            self._rebase("--continue")
-        self._write(root, self.git.ref(BASE), self.git.ref(BASE))
+            self._rebase("--skip" if skip else "--continue")
+        base = self.git.ref(BASE)
+        if not self._includes("HEAD", base):
+            raise Failure("the rebase was given up. Start it again without --continue.")
+        series = patches.without_lost_topics(self.mails(base, "HEAD"))
+        self.git("checkout", "-q", "-B", "tally", self.replay(series, base))
+        self._write(root, base, base)
 
     def _rebase(self, *args: str) -> None:
         try:
-            self.git("rebase", *args)
+            self.git.using(GIT_SEQUENCE_EDITOR="cp .git/tally-todo")("rebase", *args)
         except Failure:
             conflicts = self.git("diff", "--name-only", "--diff-filter=U")
             if not conflicts:
@@ -210,7 +238,8 @@ class WorkTree:
             raise Failure(
                 f"'{subject}' conflicts in:\n{conflicts}\n"
                 f"Resolve that in {self.path}, `git add` the files, "
-                "and run this command again with --continue."
+                "and run this command again with --continue.\n"
+                "If upstream has made the patch needless, run it with --skip."
             ) from None
 
 

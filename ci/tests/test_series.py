@@ -176,11 +176,54 @@ class SeriesTest(unittest.TestCase):
         self.assertIn("llvm/z.cpp", said)
         self.assertEqual(len(self.subjects(self.tree)), 3)
 
-    def test_rebase_stops_at_a_conflict_resumes_and_drops_merged_patches(self):
+    def newer(self, files):
         newer = self.top / "newer"
         shutil.copytree(self.upstream, newer)
+        write(newer, files)
+        return newer
+
+    def test_rebase_drops_merged_patches_that_overlap_and_their_topic(self):
+        both = LINES.replace("line 2\nline 3\n", "two\nthree\n")
+        self.commit("PGO: Fourth", "base", {"llvm/z.cpp": both})
+        self.series("export")
+        newer = self.newer({"llvm/z.cpp": both, "llvm/a.h": "a\n"})
+        said = self.series("rebase", newer, "--from", self.upstream)
+        self.assertIn("Dropped 0100", said)
+        self.assertIn("Dropped 0400", said)
+        self.assertNotIn(b"Requires", self.patches()["0300-pgo-third.patch"])
+        self.series("check")
+
+    def test_rebase_skips_a_patch_and_does_not_start_twice(self):
+        newer = self.newer({"llvm/b.h": "upstream's own way\n"})
+        start = ("rebase", newer, "--from", self.upstream)
+        self.assertIn("--skip", self.series(*start, fails=True))
+        self.assertIn("under way", self.series(*start, fails=True))
+        said = self.series("rebase", newer, "--continue", fails=True)
+        self.assertIn("conflicts in:\nllvm/b.h", said)
+        self.assertIn("Dropped 0200", self.series("rebase", newer, "--skip"))
+        self.assertFalse((self.repo / "llvm/b.h").exists())
+
+    def test_a_rebase_that_was_given_up_changes_no_patch(self):
+        before, newer = self.patches(), self.newer({"llvm/b.h": "other\n"})
+        self.series("rebase", newer, "--from", self.upstream, fails=True)
+        self.upstream = newer
+        git(self.series("path", "--full").strip(), "rebase", "--abort")
+        said = self.series("rebase", newer, "--continue", fails=True)
+        self.assertIn("given up", said)
+        self.assertEqual(self.patches(), before)
+
+    def test_the_table_of_patches_is_kept_current(self):
+        self.commit("PGO: a|b", "top", {"llvm/d.h": ""})
+        self.series("export")
+        table = self.repo / "docs/patches.md"
+        self.assertIn("| `top` | base | PGO: Third |", table.read_text())
+        self.assertIn(r"| PGO: a\|b |", table.read_text())
+        table.write_text("")
+        self.assertIn("patches.md is out of date", self.series("check", fails=True))
+
+    def test_rebase_stops_at_a_conflict_resumes_and_drops_merged_patches(self):
         theirs = LINES.replace("line 2\n", "zwei\n")
-        write(newer, {"llvm/z.cpp": theirs, "llvm/b.h": "no newline"})
+        newer = self.newer({"llvm/z.cpp": theirs, "llvm/b.h": "no newline"})
         said = self.series("rebase", newer, "--from", self.upstream, fails=True)
         self.assertIn("'PGO: First' conflicts in:\nllvm/z.cpp", said)
         self.upstream = newer
