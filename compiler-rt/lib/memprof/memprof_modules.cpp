@@ -10,6 +10,7 @@
 #include "sanitizer_common/sanitizer_mutex.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 using namespace __memprof;
@@ -31,10 +32,26 @@ static bool reserveAddresses(const LoadedModule &Module) {
   return Result == Begin;
 }
 
+static void lock() SANITIZER_NO_THREAD_SAFETY_ANALYSIS { ModulesMutex.Lock(); }
+
+static void unlock() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
+  ModulesMutex.Unlock();
+}
+
+void __memprof::initializeModules() { pthread_atfork(lock, unlock, unlock); }
+
 void __memprof::updateModules() {
+  // Listing takes the loader's lock, so it must not happen under ours. A list
+  // that was started later has seen whatever made this call necessary.
+  static atomic_uint64_t NumStarted;
+  static u64 LastApplied;
+  u64 Number = atomic_fetch_add(&NumStarted, 1, memory_order_seq_cst);
   ListOfModules Current;
   Current.init();
   SpinMutexLock Lock(&ModulesMutex);
+  if (Number < LastApplied)
+    return;
+  LastApplied = Number;
   for (LoadedModule &Module : Loaded) {
     bool IsLoaded = false;
     for (const LoadedModule &Other : Current)

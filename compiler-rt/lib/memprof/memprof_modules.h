@@ -18,6 +18,9 @@
 
 namespace __memprof {
 
+/// Makes the list safe across fork.
+void initializeModules();
+
 /// Call this after a library is loaded or unloaded. The addresses of an
 /// unloaded one are not used again, so that each still stands for one place.
 void updateModules();

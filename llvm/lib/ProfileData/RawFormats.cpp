@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RawFormats.h"
+#include "llvm/Support/Endian.h"
 #include <cstring>
 
 using namespace llvm;
@@ -65,15 +66,15 @@ uint64_t RawInstrProf::getHeaderSize(uint64_t FormatVersion) {
 }
 
 Header RawInstrProf::upgradeHeader(const char *Bytes, uint64_t FormatVersion) {
-  Header Result = {};
-  for (size_t Offset = 0; Offset != sizeof(Header);
-       Offset += sizeof(uint64_t)) {
+  auto Next = [&](size_t Offset) -> uint64_t {
     if (!hasField(Offset, FormatVersion))
-      continue;
-    memcpy(reinterpret_cast<char *>(&Result) + Offset, Bytes, sizeof(uint64_t));
-    Bytes += sizeof(uint64_t);
-  }
-  return Result;
+      return 0;
+    return support::endian::readNext<uint64_t>(Bytes, endianness::native);
+  };
+  return {
+#define INSTR_PROF_RAW_HEADER(Type, Name, Init) Next(offsetof(Header, Name)),
+#include "llvm/ProfileData/InstrProfData.inc"
+  };
 }
 
 template <class IntPtrT>

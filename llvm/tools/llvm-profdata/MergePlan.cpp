@@ -55,16 +55,21 @@ static FileInfo readHeader(StringRef File) {
 
   if (RawInstrProfReader64::hasFormat(**Buffer) ||
       RawInstrProfReader32::hasFormat(**Buffer)) {
-    RawInstrProf::Header Header = {};
-    memcpy(&Header, (*Buffer)->getBufferStart(), Size);
-    bool IsSwapped = Header.Magic != RawInstrProf::getMagic<uint64_t>() &&
-                     Header.Magic != RawInstrProf::getMagic<uint32_t>();
+    using RawInstrProf::Header;
+    auto Read = [&](size_t Offset) {
+      return support::endian::read64((*Buffer)->getBufferStart() + Offset,
+                                     endianness::native);
+    };
+    uint64_t Magic = Read(offsetof(Header, Magic));
+    uint64_t Version = Read(offsetof(Header, Version));
+    uint64_t NumCounters = Read(offsetof(Header, NumCounters));
+    bool IsSwapped = Magic != RawInstrProf::getMagic<uint64_t>() &&
+                     Magic != RawInstrProf::getMagic<uint32_t>();
     FileInfo Info;
-    Info.Program = {Header.Version, Header.NumData, Header.NumCounters};
-    if (Header.NumCounters)
-      Info.CounterKind =
-          InstrProfMerger::getCounterKind(getProfileKindFromVersion(
-              IsSwapped ? byteswap(Header.Version) : Header.Version));
+    Info.Program = {Version, Read(offsetof(Header, NumData)), NumCounters};
+    if (NumCounters)
+      Info.CounterKind = InstrProfMerger::getCounterKind(
+          getProfileKindFromVersion(IsSwapped ? byteswap(Version) : Version));
     return Info;
   }
 

@@ -7,27 +7,19 @@
 //===----------------------------------------------------------------------===//
 
 #include "Progress.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 using namespace std::chrono;
 
-extern cl::SubCommand MergeSubcommand;
-
-static cl::opt<unsigned> Interval(
-    "progress-interval", cl::init(200), cl::Hidden, cl::sub(MergeSubcommand),
-    cl::desc(
-        "Milliseconds before progress is first shown, and between updates"));
-
 static std::recursive_mutex Lock;
 /// The size of the line that is on the terminal.
 static size_t Shown = 0;
 
-MergeProgress::MergeProgress(size_t NumInputs)
+MergeProgress::MergeProgress(size_t NumInputs, unsigned IntervalMs)
     : NumInputs(NumInputs), IsWatched(errs().is_displayed()),
-      NextUpdate(steady_clock::now() + milliseconds(Interval)) {}
+      Interval(IntervalMs), NextUpdate(steady_clock::now() + Interval) {}
 
 void MergeProgress::advance() {
   if (!IsWatched)
@@ -36,7 +28,7 @@ void MergeProgress::advance() {
   ++NumDone;
   if (steady_clock::now() < NextUpdate)
     return;
-  NextUpdate = steady_clock::now() + milliseconds(Interval);
+  NextUpdate = steady_clock::now() + Interval;
   // The line only grows, and so covers the one before.
   std::string Line = formatv("Merged {0} of {1} profiles ({2}%)", NumDone,
                              NumInputs, 100 * NumDone / NumInputs);

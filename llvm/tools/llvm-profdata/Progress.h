@@ -25,7 +25,7 @@ namespace llvm {
 /// thread may call it.
 class MergeProgress {
 public:
-  explicit MergeProgress(size_t NumInputs);
+  MergeProgress(size_t NumInputs, unsigned IntervalMs);
   ~MergeProgress() { (void)hide(); }
 
   /// To be called when an input is done.
@@ -38,6 +38,7 @@ public:
 private:
   size_t NumInputs, NumDone = 0;
   bool IsWatched;
+  std::chrono::milliseconds Interval;
   std::chrono::steady_clock::time_point NextUpdate;
 };
 

@@ -149,9 +149,8 @@ PrintfArgumentUse AMDGPU::emitPrintfFormatScan(IRBuilderBase &B, Value *Format,
 
   Value *Found = B.CreateAnd(Ends, B.CreateIsNull(ToSkip));
   Value *IsString = B.CreateAnd(Found, Is('s'));
-  Value *SignedWidth =
-      B.CreateSelect(B.CreateAnd(SawMinus, B.CreateIsNotNeg(Width)),
-                     B.CreateNeg(Width), Width);
+  Value *MustNegate = B.CreateAnd(SawMinus, B.CreateIsNotNeg(Width));
+  Value *SignedWidth = B.CreateSelect(MustNegate, B.CreateNeg(Width), Width);
   Value *Limit = B.CreateSelect(SawDot, Precision, None);
   B.CreateCondBr(B.CreateOr(Found, Is(0)), Done, Loop);
 

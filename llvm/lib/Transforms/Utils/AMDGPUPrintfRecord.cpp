@@ -178,8 +178,8 @@ PrintfExtent AMDGPU::measurePrintfField(IRBuilderBase &B,
     Value *End = E.PaddedLength;
     if (Limit)
       End = B.CreateBinaryIntrinsic(Intrinsic::umin, End, Limit);
-    E.Indent =
-        B.CreateSelect(B.CreateIsNeg(Width), Zero, B.CreateSub(End, E.Length));
+    Value *IsLeft = B.CreateIsNeg(Width);
+    E.Indent = B.CreateSelect(IsLeft, Zero, B.CreateSub(End, E.Length));
   }
   E.Size = B.CreateAnd(B.CreateAdd(E.PaddedLength, B.getInt64(SlotSize)),
                        -uint64_t(SlotSize));
