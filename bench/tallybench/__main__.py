@@ -4,7 +4,19 @@ import argparse
 from pathlib import Path
 
 from tally.common import ROOT, Failure, lock_cache, run, run_main
-from tallybench import amdgpu, memprof, merge, pgo, short_runs, stale, training, use
+from tallybench import (
+    amdgpu,
+    chart,
+    memprof,
+    merge,
+    own_checks,
+    pgo,
+    short_runs,
+    stale,
+    tblgen,
+    training,
+    use,
+)
 from tallybench.measure import Setup
 
 BENCHMARKS = {
@@ -16,6 +28,8 @@ BENCHMARKS = {
     "stale": stale.main,
     "memprof": memprof.main,
     "amdgpu": amdgpu.main,
+    "tblgen": tblgen.main,
+    "checks": own_checks.main,
 }
 
 
@@ -25,7 +39,11 @@ def main() -> None:
     add("only", nargs="*", help=f"run only these: {', '.join(BENCHMARKS)}")
     add("--bin", type=Path, default=ROOT / "build/bin", help="the toolchain to measure")
     add("--repeat", type=int, default=5, help="rounds to take the best of (default 5)")
+    add("--chart", action="store_true", help="only draw the chart of the manual")
     args = parser.parse_args()
+    if args.chart:
+        chart.CHART.write_text(chart.draw())
+        return
     if unknown := set(args.only) - BENCHMARKS.keys():
         parser.error(f"there is no benchmark '{min(unknown)}'")
     if args.repeat < 1:

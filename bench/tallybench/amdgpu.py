@@ -8,8 +8,8 @@ from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 
-from tally.common import Failure, run
-from tallybench.measure import Command, Setup, compare, duration, print_table
+from tally.common import Command, Failure, run
+from tallybench.measure import Setup, compare, duration, print_table, side_by_side
 
 TRIPLE = "-mtriple=amdgcn-amd-amdhsa"
 TOOL_SIZES = (1_000, 4_000)
@@ -200,8 +200,7 @@ def _tool_row(setup: Setup, tool: str, shape: str, size: int, cwd: Path) -> list
     )
     if "printf" not in shape and not filecmp.cmp(cwd / "stock", cwd / "tally", False):
         raise Failure(f"{tool}'s output for '{shape}' differs from stock's")
-    times = [duration(stock), duration(tally), f"{stock / tally:.2f}x"]
-    return [tool, shape, f"{size:,}", *times]
+    return [tool, shape, f"{size:,}", *side_by_side(stock, tally)]
 
 
 def _traced_seconds(opt: Path, name: str, module: Path) -> float:

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tally.common import Failure
-from tallybench.measure import Command
+from tally.common import Command, Failure
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tally.common import run
-from tallybench.measure import Command, run_all
+from tally.common import Command, run, run_all
 from tallybench.programs import Program
 
 

@@ -1,17 +1,13 @@
 """Timing commands side by side, and printing the results."""
 
-import os
 import resource
 import statistics
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tally.common import cache, run
-
-Command = Sequence[str | Path]
+from tally.common import Command, cache, run
 
 
 @dataclass(frozen=True)
@@ -30,12 +26,6 @@ class Cost:
 def workloads() -> Path:
     """Inputs that do not depend on the toolchain are made once, and kept here."""
     return cache() / "bench"
-
-
-def run_all(commands: Iterable[Command], cwd: Path) -> None:
-    """Run commands that are not timed, on every core."""
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(lambda command: run(*command, cwd=cwd), commands))
 
 
 def children_seconds() -> float:
@@ -79,6 +69,11 @@ def compare(commands: Mapping[str, Command], cwd: Path, rounds: int) -> dict[str
 
 def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
+
+
+def side_by_side(stock: float, tally: float) -> list[str]:
+    """The cells under Stock, Tally and Speed-up."""
+    return [duration(stock), duration(tally), f"{stock / tally:.2f}x"]
 
 
 def print_table(title: str, header: Sequence[str], rows: list[list[str]]) -> None:

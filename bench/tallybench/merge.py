@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tally.common import Failure, run, say, staged
+from tally.common import Failure, run, run_all, say, staged
 from tallybench import large_program
-from tallybench.measure import Setup, compare, duration, print_table, run_all, workloads
+from tallybench.measure import Setup, compare, duration, print_table, workloads
 
 RUNS = 50
 INDEXED_RUNS = 10

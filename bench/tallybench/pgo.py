@@ -4,16 +4,14 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tally.common import Failure, run, say
+from tally.common import Command, Failure, run, run_all, say
 from tallybench.builder import build
 from tallybench.measure import (
-    Command,
     Setup,
     compare,
     duration,
     median_ratio,
     print_table,
-    run_all,
     take_turns,
 )
 from tallybench.programs import PROGRAMS, Program, corpus

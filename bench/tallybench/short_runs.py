@@ -5,9 +5,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from tally.common import run, say
+from tally.common import run, run_all, say
 from tallybench import large_program
-from tallybench.measure import Setup, children_seconds, print_table, run_all
+from tallybench.measure import Setup, children_seconds, print_table
 
 RUNS_PER_REPEAT = 20
 # The functions of a program, and the percentage of its live ones that a run calls.

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tally.common import Failure, run, say
+from tally.common import Command, Failure, run, say
 from tallybench import branch_flow, edits
 from tallybench.builder import build, compile_options
-from tallybench.measure import Command, Setup, median_ratio, print_table, take_turns
+from tallybench.measure import Setup, median_ratio, print_table, take_turns
 from tallybench.programs import PROGRAMS, Program, corpus
 
 EDITS_PER_KIND = 8

@@ -5,9 +5,9 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from tally.common import Failure, run, say
+from tally.common import Command, Failure, run, say
 from tallybench.builder import Build, build, compile_options
-from tallybench.measure import Command, Setup, median_ratio, print_table, take_turns
+from tallybench.measure import Setup, median_ratio, print_table, take_turns
 from tallybench.programs import PROGRAMS, UNTUNED, Program, corpus
 
 ROUNDS_PER_REPEAT = 6

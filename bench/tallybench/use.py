@@ -7,10 +7,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from tally.common import run, say
+from tally.common import Command, run, say
 from tallybench import large_program
 from tallybench.builder import build
-from tallybench.measure import Command, Setup, compare, duration, print_table
+from tallybench.measure import Setup, compare, duration, print_table
 from tallybench.programs import PROGRAMS, Program, corpus
 
 ROUNDS_PER_REPEAT = 10

@@ -5,12 +5,17 @@
 
 set(options "${state}/options.cmake")
 file(READ "${CMAKE_CURRENT_LIST_DIR}/Options.cmake" option_text)
-set(llvm_args "-DPython3_EXECUTABLE=${Python3_EXECUTABLE}")
+set(llvm_args "-DPython3_EXECUTABLE=${Python3_EXECUTABLE}" -DCLANG_VENDOR=Tally)
 set(before_build "")
 set(build_environment "")
 
+# The user's variables that go on to LLVM's own CMake.
+set(forwarded "^(LLVM|CLANG|LLD)_")
+
 if(TALLY_FULL)
   list(APPEND llvm_args "-DLLVM_ENABLE_ASSERTIONS=${TALLY_ASSERTIONS}")
+  string(APPEND forwarded
+    "|^CMAKE_BUILD_TYPE$|^CMAKE_(C|CXX)_(COMPILER|COMPILER_LAUNCHER|FLAGS.*)$")
 else()
   file(READ "${CMAKE_CURRENT_LIST_DIR}/QuickOptions.cmake" quick_text)
   string(APPEND option_text "${quick_text}")
@@ -21,8 +26,10 @@ else()
   list(APPEND llvm_args
     "-DCMAKE_C_COMPILER_LAUNCHER=${launcher}"
     "-DCMAKE_CXX_COMPILER_LAUNCHER=${launcher}")
-  # Keeps the objects of both settings of TALLY_ASSERTIONS.
-  set(build_environment "CCACHE_DIR=${cache}/ccache")
+  # Keeps the objects of both settings of TALLY_ASSERTIONS. The user's launcher
+  # gets the compiles that are left.
+  list(JOIN CMAKE_CXX_COMPILER_LAUNCHER " " prefix)
+  set(build_environment "CCACHE_DIR=${cache}/ccache" "CCACHE_PREFIX=${prefix}")
 
   file(CONFIGURE OUTPUT assertions CONTENT "${TALLY_ASSERTIONS}")
   set(reference ${with_cache} "PYTHONPATH=${PROJECT_SOURCE_DIR}/ci"
@@ -38,6 +45,15 @@ else()
     VERBATIM)
   add_dependencies(reference source)
 endif()
+
+get_cmake_property(names CACHE_VARIABLES)
+list(FILTER names INCLUDE REGEX "${forwarded}")
+foreach(name IN LISTS names)
+  string(REPLACE ";" "|" value "${${name}}")
+  if(NOT name STREQUAL CMAKE_BUILD_TYPE OR value)
+    list(APPEND llvm_args "-D${name}=${value}")
+  endif()
+endforeach()
 
 file(WRITE "${options}" "${option_text}")
 string(SHA256 options_hash "${option_text}")
@@ -57,12 +73,14 @@ ExternalProject_Add(llvm
   DEPENDS source
   LIST_SEPARATOR |
   CMAKE_GENERATOR Ninja
-  CMAKE_ARGS -C "${options}" "-DTALLY_OPTIONS:STRING=${options_hash}"
+  # Afresh, or a setting that the user has taken away would stay in the cache.
+  CMAKE_ARGS --fresh -C "${options}" "-DTALLY_OPTIONS:STRING=${options_hash}"
     --no-warn-unused-cli ${llvm_args} ${TALLY_LLVM_ARGS}
   BUILD_COMMAND ${before_build} ${build_llvm} ${components}
   BUILD_ALWAYS ON
   USES_TERMINAL_BUILD ON
-  INSTALL_COMMAND "")
+  INSTALL_COMMAND ""
+  STEP_TARGETS configure)
 if(NOT TALLY_FULL)
   ExternalProject_Add_StepDependencies(llvm build reference)
 endif()

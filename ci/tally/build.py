@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tally.common import ROOT, Failure, cache, lock_cache, run, run_main, say
+from tally.common import CORES, ROOT, Failure, cache, lock_cache, run, run_main, say
 from tally.series import kind_parser, state_folder
 
 GIB = 1 << 30
@@ -60,9 +60,7 @@ class Build:
     def ninja(self, folder: Path, *targets: str) -> None:
         env = os.environ | {"CCACHE_DIR": str(cache() / "ccache")}
         # One job a core: Ninja's default of two more only adds memory pressure.
-        jobs = env.setdefault(
-            "CMAKE_BUILD_PARALLEL_LEVEL", str(len(os.sched_getaffinity(0)))
-        )
+        jobs = env.setdefault("CMAKE_BUILD_PARALLEL_LEVEL", str(CORES))
         if subprocess.call(["ninja", f"-j{jobs}", "-C", folder, *targets], env=env):
             require_space(cache(), FULL_DISK)
             require_space(self.folder, FULL_DISK)
@@ -117,25 +115,31 @@ def make_toolchain(build: Build) -> None:
     say(f"The toolchain is in {build.folder / 'bin'} ({minutes} min {seconds} s)")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="ci/build", description=__doc__, parents=[kind_parser()]
-    )
-    add = parser.add_argument
-    add("--assertions", action="store_true", help="in the series' files; all if full")
-    add(
+def build_parser() -> argparse.ArgumentParser:
+    """The options that choose and configure a build."""
+    parser = kind_parser()
+    parser.add_argument(
         "-D",
         dest="settings",
         action="append",
         default=[],
+        type="-D{}".format,
         metavar="NAME=VALUE",
         help="set a variable of CMakeLists.txt",
     )
+    return parser
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="ci/build", description=__doc__, parents=[build_parser()]
+    )
+    add = parser.add_argument
+    add("--assertions", action="store_true", help="in the series' files; all if full")
     args = parser.parse_args()
     lock_cache()
-    settings = [f"-D{setting}" for setting in args.settings]
     make_toolchain(
-        Build(ROOT / "build", args.full, args.source, args.assertions, settings)
+        Build(ROOT / "build", args.full, args.source, args.assertions, args.settings)
     )
 
 

@@ -6,11 +6,17 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+CORES = len(os.sched_getaffinity(0))
+# How many bytes of a failed command's output are shown, from its end.
+SHOWN = 1 << 14
+
+Command = Sequence[str | Path]
 
 
 class Failure(Exception):
@@ -38,9 +44,15 @@ def run(
         command, cwd=cwd, env=env, input=stdin, capture_output=True, check=False
     )
     if done.returncode:
-        said = (done.stderr or done.stdout).decode(errors="replace").strip()
+        said = (done.stdout[-SHOWN:] + done.stderr).decode(errors="replace").strip()
         raise Failure(f"`{shlex.join(map(str, command))}` failed:\n{said}")
     return done.stdout
+
+
+def run_all(commands: Iterable[Command], cwd: Path) -> None:
+    """Run commands on every core."""
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(lambda command: run(*command, cwd=cwd), commands))
 
 
 @contextmanager

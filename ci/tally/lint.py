@@ -1,31 +1,30 @@
 """The linters, run on our own code and never on upstream's."""
 
-import os
 import re
 import shutil
-import subprocess
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tally import patches
-from tally.common import ROOT, Failure, cache, run, say
+from tally.build import Build
+from tally.common import ROOT, Command, Failure, cache, run
 from tally.results import Results
 
-RUFF = "ruff=0.16.9"
+# The linters that Debian 12 lacks.
+CONDA_VERSIONS = {"ruff": "0.16.9", "actionlint": "1.7.12"}
 C_SUFFIXES = (".c", ".cpp", ".h")
 
 
-def _ruff() -> Path:
-    """Debian 12 has no ruff, so it comes from the PATH or from conda-forge."""
-    if found := shutil.which("ruff"):
+def _linter(name: str) -> Path:
+    """A linter from the PATH, or else from conda-forge."""
+    if found := shutil.which(name):
         return Path(found)
-    prefix = cache() / "lint"
-    if not (prefix / "bin/ruff").exists():
+    prefix = cache() / "linters" / name
+    if not (prefix / "bin" / name).exists():
         if not shutil.which("micromamba"):
-            raise Failure("the linters need ruff, or micromamba to install it with")
-        run("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", RUFF)
-    return prefix / "bin/ruff"
+            raise Failure(f"the linters need {name}, or micromamba to install it with")
+        package = f"{name}={CONDA_VERSIONS[name]}"
+        run("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", package)
+    return prefix / "bin" / name
 
 
 def _own_files(interpreter: bytes, *suffixes: str) -> list[Path]:
@@ -42,36 +41,23 @@ def _own_files(interpreter: bytes, *suffixes: str) -> list[Path]:
     )
 
 
-def _run_all(results: Results, commands: dict[str, Sequence[str | Path]]) -> None:
-    def passes(command: Sequence[str | Path]) -> bool:
-        done = subprocess.run(command, cwd=ROOT, capture_output=True, check=False)
-        if done.returncode:
-            say((done.stdout + done.stderr).decode(errors="replace"))
-        return not done.returncode
-
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for name, passed in zip(
-            commands, pool.map(passes, commands.values()), strict=True
-        ):
-            results.record(name, passed)
-
-
-def lint(results: Results, state: Path) -> None:
+def lint(results: Results, build: Build) -> None:
     """Added files are checked in the work tree, with upstream's own settings."""
-    tree = state / "llvm-project"
+    tree = build.state / "llvm-project"
     added = [tree / path for path in patches.added_files(patches.load(ROOT))]
     added_c = [file for file in added if file.suffix in C_SUFFIXES]
     own_c = _own_files(b"cc", *C_SUFFIXES)
     python = _own_files(b"python3", ".py")
     python += [ROOT / f.relative_to(tree) for f in added if f.suffix == ".py"]
     typed = [f for f in python if not {"test", "tests"} & {*f.relative_to(ROOT).parts}]
-    ruff = _ruff()
-    commands: dict[str, Sequence[str | Path]] = {
+    ruff = _linter("ruff")
+    commands: dict[str, Command] = {
         "ci/series check": [ROOT / "ci/series", "check"],
         "ruff check": [ruff, "check", *python],
         "ruff format": [ruff, "format", "--diff", *python],
         "mypy": ["/usr/bin/mypy", *typed],
         "shellcheck": ["shellcheck", *_own_files(b"bash", ".sh")],
+        "actionlint": [_linter("actionlint"), *ROOT.glob(".github/workflows/*")],
         "clang-format": ["clang-format-22", "-n", "-Werror", *added_c, *own_c],
     }
     headers = "|".join(re.escape(f.name) for f in added_c if f.suffix == ".h")
@@ -94,9 +80,9 @@ def lint(results: Results, state: Path) -> None:
         elif path.parts[0] == "compiler-rt":
             how = ["--", *(f"-I{tree}/compiler-rt/{d}" for d in ("include", "lib"))]
         else:
-            how = [f"-p={state}/llvm-build"]
+            how = [f"-p={build.state}/llvm-build"]
         commands[f"clang-tidy {path}"] = [*tidy, file, *how]
     for file in own_c:
         how = ["--", "-isystem/usr/include/jsoncpp"]
         commands[f"clang-tidy {file.relative_to(ROOT)}"] = [*tidy, file, *how]
-    _run_all(results, commands)
+    results.run_all(commands)

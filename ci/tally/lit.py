@@ -84,6 +84,14 @@ def _inputs(build_folder: Path, target: str) -> list[str]:
     return [line.split()[-1] for line in inputs if line.strip()]
 
 
+def _test_tools(build: Build, depends: str) -> set[str]:
+    """Upstream's list. The quick build leaves out the hours that unit tests take."""
+    if build.full:
+        return {depends}
+    tools = _inputs(build.state / "llvm-build", depends)
+    return {t for t in tools if not re.search(r"(^|/)test/|UnitTests$", t)}
+
+
 def _build_needs(build: Build, tests: Sequence[str]) -> None:
     llvm, targets = build.state / "llvm-build", set()
     for test in tests:
@@ -91,10 +99,12 @@ def _build_needs(build: Build, tests: Sequence[str]) -> None:
             listing = build.state / "llvm-project" / test / "CMakeLists.txt"
             targets |= set(re.findall(r"_unittest\((\w+)", listing.read_text()))
     if any(test.startswith("llvm/test") for test in tests):
-        # Upstream's list, less the hours that all of the unit tests take.
-        tools = _inputs(llvm, "test/llvm-test-depends")
-        targets |= {t for t in tools if not t.startswith(("test/", "unittests/"))}
-        targets.add("CGTestPlugin")
+        targets |= _test_tools(build, "test/llvm-test-depends") | {"CGTestPlugin"}
+    # The toolchain has all that the tests about profiles need.
+    for project in ("clang", "lld"):
+        if f"{project}/test" in tests:
+            depends = f"tools/{project}/test/{project}-test-depends"
+            targets |= _test_tools(build, depends)
     if targets:
         build.ninja(llvm, *sorted(targets))
     if any(test.startswith("compiler-rt/test/memprof") for test in tests):

@@ -1,6 +1,11 @@
 """The count of a test run."""
 
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+
+from tally.common import CORES, ROOT, Command, Failure, run, say
 
 
 @dataclass
@@ -13,6 +18,25 @@ class Results:
             self.passed += 1
         else:
             self.failures.append(name)
+
+    @contextmanager
+    def checking(self, name: str) -> Iterator[None]:
+        """Count a block as one test, which fails by raising Failure."""
+        try:
+            yield
+        except Failure as error:
+            say(f"{name}: {error}")
+            self.record(name, passed=False)
+        else:
+            self.record(name, passed=True)
+
+    def run_all(self, commands: Mapping[str, Command]) -> None:
+        """Count each command as one test, and run them on every core."""
+        with ThreadPoolExecutor(CORES) as pool:
+            runs = {n: pool.submit(run, *c, cwd=ROOT) for n, c in commands.items()}
+            for name, running in runs.items():
+                with self.checking(name):
+                    running.result()
 
     def report(self) -> int:
         """Print the closing lines, and return the exit status."""

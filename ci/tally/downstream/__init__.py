@@ -1,0 +1,1 @@
+"""Tests of the ways in which toolchain builders take the series."""
