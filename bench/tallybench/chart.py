@@ -66,10 +66,11 @@ def draw() -> str:
     for number, (label, *where) in enumerate(BARS):
         ratio, y = _speed_up(page, *where), (number + 2) * ROW
         end = AXIS + round(math.log2(ratio) * DOUBLING)
+        text = f"{ratio:.1f}x" if ratio > 2 else f"{ratio:.2f}x"
         colour = "#2a6fb0" if ratio >= 1 else "#c8553d"
         parts += [
             f'<text x="{LABELS}" y="{y + 13}" text-anchor="end">{escape(label)}</text>',
             f'<path d="M{AXIS} {y}H{end}v17H{AXIS}z" fill="{colour}"/>',
-            f'<text x="{max(end, AXIS) + 5}" y="{y + 13}">{ratio:.{1 if ratio > 2 else 2}f}x</text>',
+            f'<text x="{max(end, AXIS) + 5}" y="{y + 13}">{text}</text>',
         ]
     return "\n".join([*parts, "</svg>\n"])
