@@ -8,7 +8,6 @@
 
 #include "HeapInputs.h"
 #include "llvm/ProfileData/MemProfMerge.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -30,15 +29,16 @@ bool HeapInputs::hasFormat(const MemoryBuffer &Buffer) {
          YAMLMemProfReader::hasFormat(Buffer);
 }
 
+Error HeapInputs::openBinariesFor(const MemoryBuffer &Buffer) {
+  if (!RawMemProfReader::hasFormat(Buffer))
+    return Error::success();
+  std::lock_guard<std::mutex> Guard(Lock);
+  return Binaries->openPaths();
+}
+
 Error HeapInputs::addRaw(MemoryBufferRef File, uint64_t Weight) {
   // The sum is most of the work, so parsing in parallel would only add memory.
   std::lock_guard<std::mutex> Guard(Lock);
-  // This is no fault of the input, which a failure mode could pass over.
-  if (Error E = Binaries->openPaths()) {
-    WithColor::error() << File.getBufferIdentifier() << ": "
-                       << toString(std::move(E)) << "\n";
-    sys::Process::Exit(1, /*NoCleanup=*/true);
-  }
   Expected<std::vector<RawMemProfRun>> Runs =
       RawMemProfRun::parse(File.getBuffer());
   if (!Runs)

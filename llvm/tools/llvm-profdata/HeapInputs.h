@@ -31,7 +31,11 @@ public:
   /// Returns true for a raw or YAML heap profile.
   static bool hasFormat(const MemoryBuffer &Buffer);
 
-  /// Adds such a profile. Threads may share \p Writer.
+  /// Opens the named binaries, if \p Buffer needs them. A failure is no fault
+  /// of that input, so no failure mode should pass over it.
+  Error openBinariesFor(const MemoryBuffer &Buffer);
+
+  /// Adds a raw or YAML profile. Threads may share \p Writer.
   Error add(std::unique_ptr<MemoryBuffer> Buffer, uint64_t Weight,
             InstrProfWriter &Writer);
   /// Adds the heap data of an indexed profile.

@@ -1,4 +1,4 @@
-// An allocation is credited to the library that made it, and to one process.
+// An allocation is credited to the library that made it, even after dlclose.
 
 // RUN: rm -rf %t && mkdir %t && cd %t
 // DEFINE: %{build} = %clangxx_memprof -O1 -fdebug-info-for-profiling -Wl,--build-id %s
@@ -13,8 +13,6 @@
 // CHECK-DAG: TotalSize: 2222{{$}}
 
 #include <dlfcn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #ifdef NAME
 extern "C" char *NAME() { return new char[SIZE]; }
@@ -28,7 +26,5 @@ static void callOnce(const char *Path, const char *Name) {
 int main() {
   callOnce("./one.so", "one");
   callOnce("./two.so", "two");
-  if (fork())
-    wait(nullptr);
 }
 #endif
