@@ -32,6 +32,7 @@ CLANG_MIXED_FOLDERS = {
     "CodeGenOpenCL": rb"printf",
     "CodeGenHIP": rb"printf",
 }
+NOT_TESTS = {"Inputs", "CMakeLists.txt", "lit.cfg.py"}
 NOT_RUN = ("UNSUPPORTED", "SKIPPED", "EXCLUDED")
 
 
@@ -41,7 +42,7 @@ def tests_of(series: Iterable[Patch]) -> list[str]:
     for path in (Path(name) for patch in series for name in patch.files):
         if path.parts[1] == "unittests":
             tests.append(str(path.parent))
-        elif path.parts[1] == "test" and "Inputs" not in path.parts:
+        elif path.parts[1] == "test" and not NOT_TESTS & set(path.parts):
             tests.append(str(path))
     return list(dict.fromkeys(tests))
 
