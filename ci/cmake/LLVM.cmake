@@ -67,15 +67,16 @@ set(build_llvm "${CMAKE_COMMAND}" -E env ${build_environment}
 ExternalProject_Add(llvm
   PREFIX "${state}/steps"
   SOURCE_DIR "${state}"
-  SOURCE_SUBDIR llvm-project/llvm
   BINARY_DIR "${llvm_build}"
   DOWNLOAD_COMMAND ""
   DEPENDS source
   LIST_SEPARATOR |
-  CMAKE_GENERATOR Ninja
-  # Afresh, or a setting that the user has taken away would stay in the cache.
-  CMAKE_ARGS --fresh -C "${options}" "-DTALLY_OPTIONS:STRING=${options_hash}"
-    --no-warn-unused-cli ${llvm_args} ${TALLY_LLVM_ARGS}
+  # A setting that the user has taken away would stay in the cache. `--fresh`
+  # would also delete TableGen's depfiles, and so have every table made again.
+  CONFIGURE_COMMAND "${CMAKE_COMMAND}" -E rm -f CMakeCache.txt
+    COMMAND "${CMAKE_COMMAND}" -GNinja -S "${llvm_source}/llvm" -B .
+      -C "${options}" "-DTALLY_OPTIONS:STRING=${options_hash}"
+      --no-warn-unused-cli ${llvm_args} ${TALLY_LLVM_ARGS}
   BUILD_COMMAND ${before_build} ${build_llvm} ${components}
   BUILD_ALWAYS ON
   USES_TERMINAL_BUILD ON

@@ -16,6 +16,10 @@ foreach(name LLVM_TARGETS_TO_BUILD LLVM_USE_LINKER CMAKE_CXX_COMPILER_LAUNCHER
     CMAKE_BUILD_TYPE CLANG_VENDOR)
   message("setting ${name}=${${name}}")
 endforeach()
+add_custom_command(OUTPUT table DEPFILE table.d
+  COMMAND touch table
+  COMMAND echo "table: ${CMAKE_CURRENT_LIST_FILE}" > table.d)
+add_custom_target(tables ALL DEPENDS table)
 """
 
 
@@ -61,3 +65,10 @@ class SuperbuildTest(unittest.TestCase):
             list(self.settings().values()),
             ["Native;AMDGPU", "", "", "Release", "Tally"],
         )
+
+    def test_other_settings_do_not_generate_the_tables_again(self):
+        self.settings()
+        (build,) = self.top.glob("cache/*/llvm-build")
+        subprocess.check_output(["ninja"], cwd=build)
+        self.settings("-DLLVM_USE_LINKER=lld")
+        self.assertIn(b"no work", subprocess.check_output(["ninja"], cwd=build))
