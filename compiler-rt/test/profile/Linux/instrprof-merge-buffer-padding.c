@@ -10,12 +10,14 @@
 #include <stdint.h>
 #include <string.h>
 
+// NOLINTBEGIN(readability-identifier-naming)
 uint64_t __llvm_profile_get_size_for_buffer(void);
 int __llvm_profile_write_buffer(char *);
 int __llvm_profile_merge_from_buffer(const char *, uint64_t);
 uint64_t __llvm_profile_get_data_size(const void *, const void *);
 const void *__llvm_profile_begin_data(void);
 const void *__llvm_profile_end_data(void);
+// NOLINTEND(readability-identifier-naming)
 
 // Words of the raw header.
 enum { BinaryIdsSize = 2, PaddingBeforeCounters = 4, NumHeaderWords = 16 };
@@ -24,6 +26,7 @@ enum { Padding = 64 };
 
 static uint64_t Words[1024];
 
+// NOLINTNEXTLINE(misc-use-internal-linkage)
 __attribute__((noinline)) void counted(void) {}
 
 int main(void) {
