@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tally import patches, upstream
 from tally.common import Failure, say, staged
-from tally.git import Git
+from tally.git import DATE, Git
 from tally.patches import AddedFile, Patch
 
 # The commit under the series.
@@ -23,6 +23,8 @@ BASE = "refs/tally/base"
 SYNCED = "refs/tally/synced"
 # The commit that the tree was last asked to move to.
 WANTED = "refs/tally/wanted"
+# The commit that was made last.
+SCRATCH = "refs/tally/scratch"
 FORMAT = [
     "format-patch",
     "-1",
@@ -54,15 +56,17 @@ class WorkTree:
             git("update-ref", SYNCED, base)
 
     @contextmanager
-    def _scratch_index(self, commit: str) -> Iterator[tuple[Git, Path]]:
+    def _scratch_index(self, commit: str, *paths: str) -> Iterator[tuple[Git, Path]]:
+        """An index of a commit's files, or of just `paths`, which is far quicker."""
         with tempfile.TemporaryDirectory(dir=self.path / ".git") as name:
             git = self.git.using(GIT_INDEX_FILE=f"{name}/index")
-            git("read-tree", commit)
+            listing = git.raw("ls-tree", "-r", commit, "--", *paths)
+            git("update-index", "--index-info", stdin=listing)
             yield git, Path(name)
 
     def _commit(self, patch: Patch, parent: str, edits: Mapping[str, AddedFile]) -> str:
         """Commit a patch on `parent`, taking the files that it adds from `edits`."""
-        with self._scratch_index(parent) as (git, scratch):
+        with self._scratch_index(parent, *patch.files) as (git, scratch):
             message, diff = scratch / "message", scratch / "diff"
             info = git("mailinfo", message, diff, stdin=patch.mail)
             fields = dict(re.findall(r"(?m)^(\w+): (.*)", info))
@@ -80,11 +84,18 @@ class WorkTree:
                 mode = "100755" if edits[path].executable else "100644"
                 git("update-index", "--cacheinfo", f"{mode},{blob},{path}")
             text = f"{fields['Subject']}\n\n".encode() + message.read_bytes().strip()
-            author = git.using(
-                GIT_AUTHOR_NAME=fields["Author"], GIT_AUTHOR_EMAIL=fields["Email"]
-            )
-            tree = git("write-tree")
-            return author("commit-tree", "-p", parent, tree, stdin=text + b"\n")
+            commands = [
+                f"commit {SCRATCH}",
+                f"author {fields['Author']} <{fields['Email']}> {DATE}",
+                f"committer Tally <> {DATE}",
+                f"data {len(text) + 1}\n{text.decode()}",
+                f"from {parent}",
+                *(f"D {path}" for path in patch.files),
+                re.sub(r"(?m)^(.*) 0\t", r"M \1 ", git("ls-files", "--stage")),
+            ]
+            options = ("--quiet", "--force", "--date-format=rfc2822")
+            git("fast-import", *options, stdin="\n".join([*commands, ""]).encode())
+            return git.ref(SCRATCH)
 
     def replay(
         self,
