@@ -19,6 +19,14 @@ from tally.worktree import BASE, WorkTree
 
 Commands = Mapping[str, Sequence[str]]
 
+# What these files warn about without the series too.
+OTHERS_WARNINGS = {
+    ("g++", "memprof_interceptors.cpp"): ["-Wno-maybe-uninitialized"],
+    # In a line of Debian's.
+    ("g++", "Linux.cpp"): ["-Wno-parentheses"],
+    ("clang++-22", "Linux.cpp"): ["-Wno-parentheses"],
+}
+
 
 def _moved(commands: Commands, old: Path, new: Path) -> Commands:
     return {
@@ -48,6 +56,7 @@ def _commands(build: Build, c: str, cxx: str, assertions: bool) -> Commands:
                 path = os.path.relpath(step["file"], tree)
                 words = shlex.split(step["command"])
                 if path in ours and "-m32" not in words:
+                    words += OTHERS_WARNINGS.get((cxx, Path(path).name), [])
                     at = words.index("-o")
                     ccache = ("env", f"CCACHE_DIR={cache() / 'ccache'}", "ccache")
                     commands[path] = (*ccache, *words[:at], *words[at + 2 :], "-Werror")

@@ -163,8 +163,8 @@ void RawProgramSum::flush() {
   ArrayRef<ValueRecord> WithValues = ValueRecords;
   for (auto [Index, R] : enumerate(Records)) {
     InstrProfRecord Total(
-        ArrayRef(Counts).slice(R.FirstCounter, R.NumCounters),
-        ArrayRef(Bits).slice(R.FirstBitmapByte, R.NumBitmapBytes));
+        ArrayRef<uint64_t>(Counts).slice(R.FirstCounter, R.NumCounters),
+        ArrayRef<uint8_t>(Bits).slice(R.FirstBitmapByte, R.NumBitmapBytes));
     uint64_t NumAdded = NumRuns - NumLeftOut.lookup(Index);
     if (!WithValues.empty() && WithValues.front().Record == Index) {
       const ValueRecord &V = WithValues.consume_front();

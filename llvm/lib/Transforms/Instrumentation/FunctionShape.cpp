@@ -74,6 +74,33 @@ unsigned FunctionShape::getWork(const BasicBlock &BB) {
   });
 }
 
+/// A new check of a sign or a range lets the optimizer choose the unsigned form
+/// of a later division, a narrower one, or a shift or a mask in its place. So
+/// these are hashed as the division that they stand for.
+static std::optional<uint64_t>
+hashDivision(const Instruction &I,
+             function_ref<uint64_t(const Value *)> HashOperand) {
+  auto Hash = [&](uint64_t Result, uint64_t Divisor) {
+    return mix({Result, HashOperand(I.getOperand(0)), Divisor});
+  };
+  const APInt *N;
+  if (match(&I, m_IDiv(m_Value(), m_Value())))
+    return Hash('/', HashOperand(I.getOperand(1)));
+  if (match(&I, m_IRem(m_Value(), m_Value())))
+    return Hash('%', HashOperand(I.getOperand(1)));
+  if (match(&I, m_Shr(m_Value(), m_APInt(N))) && N->ult(64))
+    return Hash('/', uint64_t(1) << N->getZExtValue());
+  if (match(&I, m_Shr(m_Value(), m_Value())))
+    return Hash('>', HashOperand(I.getOperand(1)));
+  if (!match(&I, m_And(m_Value(), m_APInt(N))))
+    return std::nullopt;
+  // The mask for a signed remainder has the sign bit too.
+  APInt Mask = *N & APInt::getSignedMaxValue(N->getBitWidth());
+  if (!Mask.isMask())
+    return std::nullopt;
+  return Hash('%', hashInt(Mask) + 1);
+}
+
 static uint64_t hashValue(const Value *V, unsigned Depth) {
   if (const auto *N = dyn_cast<ConstantInt>(V))
     return hashInt(N->getValue());
@@ -85,8 +112,13 @@ static uint64_t hashValue(const Value *V, unsigned Depth) {
   const auto *I = dyn_cast<Instruction>(V);
   if (!I)
     return 0;
+  auto HashOperand = [&](const Value *Operand) {
+    return Depth ? hashValue(Operand, Depth - 1) : 0;
+  };
   if (Depth && isa<CastInst, FreezeInst>(I))
-    return hashValue(I->getOperand(0), Depth - 1);
+    return HashOperand(I->getOperand(0));
+  if (auto Hash = hashDivision(*I, HashOperand))
+    return *Hash;
   uint64_t Hash =
       mix({hashText(I->getOpcodeName()), I->getType()->getScalarSizeInBits()});
   if (!Depth || isa<PHINode, AllocaInst>(I))

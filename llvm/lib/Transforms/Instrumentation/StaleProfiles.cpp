@@ -23,6 +23,7 @@
 #include "ShapeMatcher.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/Statistic.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProfReader.h"
@@ -74,6 +75,13 @@ template <class RangeT> static double sum(const RangeT &Counts) {
   for (std::optional<uint64_t> Count : Counts)
     Sum += Count.value_or(0);
   return Sum;
+}
+
+static bool isAssertion(const FunctionShape::Step &S) {
+  return S.What == FunctionShape::Kind::Test &&
+         any_of(successors(S.Inst), [](const BasicBlock *Dest) {
+           return isa<UnreachableInst>(Dest->getTerminator());
+         });
 }
 
 static void carryValuesOver(const FunctionShape &OldShape,
@@ -150,7 +158,9 @@ StaleProfiles::recover(Function &F, ProfileMatch &Match, unsigned NumSelects,
   for (auto [S, Edges] : zip_equal(New.Steps, Carried)) {
     uint64_t Total =
         S.Inst ? Result.Flow.Blocks.lookup(S.Inst->getParent()) : 0;
-    NewFlow += Total;
+    // However many checks are added, they say nothing against the old counts.
+    if (!Edges.empty() || (Known.NewWork != 0U && !isAssertion(S)))
+      NewFlow += Total;
     if (S.What == FunctionShape::Kind::Select && Edges.empty() &&
         Known.NewWork && !S.Inst->hasMetadata(LLVMContext::MD_prof))
       if (auto True = guessTrueCount(*cast<SelectInst>(S.Inst), Total))
