@@ -84,11 +84,12 @@ def check_prefixes(results: Results, build: Build) -> None:
     commands = _moved(commands, source, tree.path)
 
     def compile_prefix(length: int) -> tuple[set[str], set[str]]:
-        say(f"Compiling up to {series[length - 1].name}")
+        say(f"Compiling with {length} of {len(series)} patches")
         tree.apply(series[:length], base)
         return _symbols([c for p, c in commands.items() if (tree.path / p).exists()])
 
-    ours, _ = compile_prefix(len(series))
+    # A test may define a symbol that upstream takes from a library, such as malloc.
+    ours = compile_prefix(len(series))[0] - compile_prefix(0)[1]
     for length, patch in enumerate(series, 1):
         with results.checking(f"the series compiles up to {patch.name}"):
             if early := compile_prefix(length)[1] & ours:
