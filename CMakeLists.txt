@@ -1,7 +1,7 @@
 # Gets upstream LLVM, applies the series, builds it, and leaves a toolchain in
 # this build folder. The work tree and LLVM's own build trees live in the cache.
 # See docs/building.md.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Tally LANGUAGES NONE)
 
 option(TALLY_FULL "Compile everything, rather than reuse Debian's objects" OFF)
