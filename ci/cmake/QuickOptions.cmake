@@ -6,8 +6,10 @@ tally_option(CMAKE_C_COMPILER /usr/bin/clang-22)
 tally_option(CMAKE_CXX_COMPILER /usr/bin/clang++-22)
 tally_option(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 tally_option(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-# libstdc++ 12 warns about itself in every file that sorts.
-tally_option(CMAKE_CXX_FLAGS -Wno-deprecated-declarations)
+# A configuration file beside clang may choose a newer GCC's headers. Debian
+# compiled with those of libstdc++ 12, which warn about themselves.
+tally_option(CMAKE_C_FLAGS --no-default-config)
+tally_option(CMAKE_CXX_FLAGS "--no-default-config -Wno-deprecated-declarations")
 tally_option(LLVM_TABLEGEN /usr/lib/llvm-22/bin/llvm-tblgen)
 tally_option(CLANG_TABLEGEN /usr/lib/llvm-22/bin/clang-tblgen)
 tally_option(LLVM_USE_LINKER lld)
