@@ -21,12 +21,16 @@ jobs:
           apt-get update
           apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
           git config --global safe.directory '*'
-      - uses: actions/checkout@v4
-      - name: Install micromamba, for the linters that Debian lacks
-        uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v7
+      - name: Install micromamba, for the tools that Debian lacks
+        uses: mamba-org/setup-micromamba@v3
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
+      - name: Install CMake and GCC
+        run: |
+          micromamba create -y -p /opt/tools -c conda-forge cmake=4.4 gxx=16
+          ln -s /opt/tools/bin/{cmake,cpack,gcc,g++} /usr/local/bin
       - name: Build and test
         env:
           ARGUMENTS: ${{ inputs.arguments }}
