@@ -4,7 +4,6 @@ import argparse
 import sys
 import unittest
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from tally import lit, patches
@@ -39,7 +38,7 @@ CHECKS = {
     "cmake": installing.check_cmake,
 }
 # These do not use the build that is tested.
-WITHOUT_BUILD = {"tooling", "apply", "install", "clone", "cmake"}
+WITHOUT_BUILD = {"tooling", "apply", "clone", "cmake"}
 DEFAULT = ("lint", "tooling", "apply", "install", "llvm", "unit", "clang", "runtimes")
 
 
@@ -86,13 +85,13 @@ def main() -> int:
     install_packages("quick", "test")
     results = Results()
     build = Build(ROOT / "build/test", args.full, args.source, True, args.settings)
+    if "install" in wanted:
+        make_toolchain(build)
+    elif set(wanted) - WITHOUT_BUILD:
+        build.make("runtimes")
     if not args.only:
-        # Switching assertions in the full build would compile everything twice.
-        make_toolchain(replace(build, folder=ROOT / "build", assertions=args.full))
         exported = not WorkTree(build.state / "llvm-project").has_unexported_work()
         results.record("the work tree is what patches/ says", exported)
-    if set(wanted) - WITHOUT_BUILD:
-        build.make("runtimes")
     suites = [name for name in wanted if name not in CHECKS]
     tests = [test for name in suites for test in _lit_tests(name, series, build)]
     for name in wanted:

@@ -39,9 +39,7 @@ def _moved_away(folder: Path) -> Iterator[None]:
 
 
 def check_install(results: Results, build: Build) -> None:
-    folder = ROOT / "build"
-    if not (folder / "bin/clang").exists():
-        raise Failure(f"there is no toolchain in {folder}. Run `ci/build`.")
+    folder = build.folder
     with tempfile.TemporaryDirectory(" x") as name:
         scratch = Path(name)
         run("cmake", "--install", folder, "--prefix", scratch / "installed")
