@@ -9,65 +9,10 @@
 #include "llvm/ProfileData/ProfileText.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
+#include "llvm/ProfileData/TextLines.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
-
-static constexpr StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
-
-static bool isUTF16(StringRef Text) {
-  return hasUTF16ByteOrderMark(ArrayRef(Text.data(), Text.size()));
-}
-
-/// Files that were joined have marks after their first line too.
-static StringRef clean(StringRef Line) {
-  Line.consume_front(ByteOrderMark);
-  return Line.trim();
-}
-
-TextLines::TextLines(StringRef Bytes) : Text(Bytes) {
-  if (isUTF16(Bytes)) {
-    // What cannot be converted stays, and is an error for whoever reads it.
-    Converted = std::make_shared<std::string>();
-    if (convertUTF16ToUTF8String(ArrayRef(Bytes.data(), Bytes.size()),
-                                 *Converted))
-      Text = *Converted;
-  }
-  Rest = Text;
-  ++*this;
-}
-
-bool TextLines::isText(StringRef Text) {
-  // As many bytes as a binary profile's magic number has.
-  const UTF8 *Next = Text.bytes_begin(), *End = Text.take_front(8).bytes_end();
-  for (; Next < End; Next += getNumBytesForUTF8(*Next))
-    if (isASCII(*Next) ? !isPrint(*Next) && !isSpace(*Next)
-                       : !isLegalUTF8Sequence(Next, Text.bytes_end()))
-      return isUTF16(Text);
-  return true;
-}
-
-TextLines &TextLines::operator++() {
-  for (Line = {}; Line.empty() && !Rest.empty(); ++Number) {
-    std::tie(Line, Rest) = Rest.split('\n');
-    Line = clean(Line);
-    if (Line.starts_with("#"))
-      Line = {};
-  }
-  return *this;
-}
-
-void TextLines::forEachComment(function_ref<void(StringRef)> Visit) const {
-  for (StringRef Any : split(Text, '\n'))
-    if (StringRef Clean = clean(Any); Clean.starts_with("#"))
-      Visit(Clean);
-}
-
-bool TextLines::hasSkipped(StringRef Comment) const {
-  return any_of(split(Text.drop_back(Rest.size()), '\n'),
-                [&](StringRef Skipped) { return clean(Skipped) == Comment; });
-}
 
 bool llvm::startsBitmap(StringRef Line) {
   // Swift's names start with "$s".
@@ -77,9 +22,10 @@ bool llvm::startsBitmap(StringRef Line) {
 void llvm::writeProfileName(raw_ostream &OS, StringRef Name, bool IsInList) {
   auto IsControl = [](char C) { return isASCII(C) && !isPrint(C); };
   // A number would start value data.
-  if (!all_of(Name, isDigit) && !startsBitmap(Name) && clean(Name) == Name &&
+  if (!all_of(Name, isDigit) && !startsBitmap(Name) &&
+      TextLines::clean(Name) == Name &&
       !StringRef("#:\"*").contains(Name.front()) && none_of(Name, IsControl) &&
-      TextLines::isText(Name) && !isUTF16(Name) &&
+      TextLines::isText(Name) && !TextLines::isUTF16(Name) &&
       !(IsInList && Name.contains(','))) {
     OS << Name;
     return;

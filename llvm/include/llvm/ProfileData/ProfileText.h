@@ -7,61 +7,22 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// This file declares how lines and names are spelled in text profiles, and in
-/// lists of profiles.
+/// This file declares how names are spelled in text profiles.
 ///
 //===----------------------------------------------------------------------===//
 
 #ifndef LLVM_PROFILEDATA_PROFILETEXT_H
 #define LLVM_PROFILEDATA_PROFILETEXT_H
 
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Compiler.h"
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 
 namespace llvm {
 
 class raw_ostream; // NOLINT
-
-/// Iterates over the lines of a file as an editor may have saved it: in UTF-8
-/// or UTF-16, with a byte-order mark, CRLF, or spaces around any line. Blank
-/// lines, and those that start with `#`, are skipped.
-class TextLines {
-public:
-  /// \p Text needs no terminator, and must outlive the lines.
-  LLVM_ABI explicit TextLines(StringRef Text);
-
-  /// Whether the file that starts with \p Text can be text.
-  LLVM_ABI static bool isText(StringRef Text);
-
-  bool is_at_end() const { return Line.empty(); } // NOLINT: as in line_iterator
-  /// The number of the current line, or of the last one at the end.
-  uint64_t getNumber() const { return Number; }
-  /// Whether a line that has been skipped is \p Comment.
-  LLVM_ABI bool hasSkipped(StringRef Comment) const;
-  /// Visits the comments of the whole file.
-  LLVM_ABI void forEachComment(function_ref<void(StringRef)> Visit) const;
-
-  /// Empty at the end.
-  const StringRef &operator*() const { return Line; }
-  const StringRef *operator->() const { return &Line; }
-  LLVM_ABI TextLines &operator++();
-  TextLines operator++(int) {
-    TextLines Old = *this;
-    ++*this;
-    return Old;
-  }
-
-private:
-  /// The text in UTF-8, if the file is not.
-  std::shared_ptr<std::string> Converted;
-  StringRef Text, Line, Rest;
-  uint64_t Number = 0;
-};
 
 /// Whether \p Line, after a function's counters, gives the size of its bitmap.
 LLVM_ABI bool startsBitmap(StringRef Line);
