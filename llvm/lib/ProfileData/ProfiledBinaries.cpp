@@ -27,6 +27,8 @@ ProfiledBinaries::ProfiledBinaries(ArrayRef<std::string> Paths,
   erase(this->Paths, "");
 }
 
+ProfiledBinaries::~ProfiledBinaries() = default;
+
 Error ProfiledBinaries::open(StringRef Path) {
   object::OwningBinary<object::Binary> File;
   if (Error E = object::createBinary(Path).moveInto(File))

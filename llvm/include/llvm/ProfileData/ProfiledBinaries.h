@@ -31,6 +31,8 @@ public:
   LLVM_ABI explicit ProfiledBinaries(
       ArrayRef<std::string> Paths,
       const object::BuildIDFetcher *Fetcher = nullptr);
+  /// Out of line, so that clients need not link the symbolizer themselves.
+  LLVM_ABI ~ProfiledBinaries();
 
   /// Fails unless each of the paths is an ELF file with a build ID.
   LLVM_ABI Error openPaths();
