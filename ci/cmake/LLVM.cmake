@@ -7,7 +7,6 @@ set(options "${state}/options.cmake")
 file(READ "${CMAKE_CURRENT_LIST_DIR}/Options.cmake" option_text)
 set(llvm_args "-DPython3_EXECUTABLE=${Python3_EXECUTABLE}" -DCLANG_VENDOR=Tally)
 set(before_build "")
-set(build_environment "")
 
 # The user's variables that go on to LLVM's own CMake.
 set(forwarded "^(LLVM|CLANG|LLD)_")
@@ -26,18 +25,15 @@ else()
   list(APPEND llvm_args
     "-DCMAKE_C_COMPILER_LAUNCHER=${launcher}"
     "-DCMAKE_CXX_COMPILER_LAUNCHER=${launcher}")
-  # Keeps the objects of both settings of TALLY_ASSERTIONS. The user's launcher
-  # gets the compiles that are left.
-  list(JOIN CMAKE_CXX_COMPILER_LAUNCHER " " prefix)
-  set(build_environment "CCACHE_DIR=${cache}/ccache" "CCACHE_PREFIX=${prefix}")
 
+  file(WRITE "${PROJECT_BINARY_DIR}/own-launcher" "${CMAKE_CXX_COMPILER_LAUNCHER}")
   file(CONFIGURE OUTPUT assertions CONTENT "${TALLY_ASSERTIONS}")
   set(reference ${with_cache} "PYTHONPATH=${PROJECT_SOURCE_DIR}/ci"
     "${Python3_EXECUTABLE}" -m tally.reference)
   set(before_build
     ${reference} check "${state}"
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different
-      "${PROJECT_BINARY_DIR}/assertions"
+      "${PROJECT_BINARY_DIR}/assertions" "${PROJECT_BINARY_DIR}/own-launcher"
       "${PROJECT_SOURCE_DIR}/ci/tally/launcher.py" "${state}"
     COMMAND)
   add_custom_target(reference
@@ -61,9 +57,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   "${CMAKE_CURRENT_LIST_DIR}/Options.cmake"
   "${CMAKE_CURRENT_LIST_DIR}/QuickOptions.cmake")
 
-set(build_llvm "${CMAKE_COMMAND}" -E env ${build_environment}
-  "${CMAKE_COMMAND}" --build "${llvm_build}" --target)
-
 ExternalProject_Add(llvm
   PREFIX "${state}/steps"
   SOURCE_DIR "${state}"
@@ -77,7 +70,7 @@ ExternalProject_Add(llvm
     COMMAND "${CMAKE_COMMAND}" -GNinja -S "${llvm_source}/llvm" -B .
       -C "${options}" "-DTALLY_OPTIONS:STRING=${options_hash}"
       --no-warn-unused-cli ${llvm_args} ${TALLY_LLVM_ARGS}
-  BUILD_COMMAND ${before_build} ${build_llvm} ${components}
+  BUILD_COMMAND ${before_build} "${CMAKE_COMMAND}" --build . --target ${components}
   BUILD_ALWAYS ON
   USES_TERMINAL_BUILD ON
   INSTALL_COMMAND ""

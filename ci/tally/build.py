@@ -58,7 +58,7 @@ class Build:
         self.ninja(self.folder, target)
 
     def ninja(self, folder: Path, *targets: str) -> None:
-        env = os.environ | {"CCACHE_DIR": str(cache() / "ccache")}
+        env = os.environ.copy()
         # One job a core: Ninja's default of two more only adds memory pressure.
         jobs = env.setdefault("CMAKE_BUILD_PARALLEL_LEVEL", str(CORES))
         if subprocess.call(["ninja", f"-j{jobs}", "-C", folder, *targets], env=env):

@@ -8,6 +8,7 @@ command, and every file that it reads under ROOT, is the same in both. A stale
 object is a silent miscompile, so whatever is not known to be equal differs.
 
 A source that differs is compiled with assertions while ROOT/assertions says ON.
+Compiles go through ccache, or the CMake list in ROOT/own-launcher if it has one.
 
 This runs once for each object, from a copy in the cache, so it imports nothing
 of ours and little else.
@@ -109,6 +110,14 @@ def reuse(comparison: Comparison, command: list[str]) -> bool:
     return True
 
 
+def compile_object(root: str, command: list[str]) -> int:
+    if own := read(root + "/own-launcher"):
+        return subprocess.call([*own.split(b";"), *command])
+    # Keeps the objects of both settings of ROOT/assertions.
+    kept = {"CCACHE_DIR": os.path.dirname(root) + "/ccache"}
+    return subprocess.call(["ccache", *command], env=os.environ | kept)
+
+
 def main() -> int:
     root, reference, *command = sys.argv[1:]
     comparison = Comparison(root, reference)
@@ -120,7 +129,7 @@ def main() -> int:
         if (read(switch) or b"").strip() == b"ON":
             command.append("-UNDEBUG")
     if not reuse(comparison, command):
-        status = subprocess.call(["ccache", *command])
+        status = compile_object(root, command)
         if status:
             return status
     with open(command[command.index("-MF") + 1], "r+") as depfile:

@@ -5,7 +5,6 @@ the program's output shows which objects were reused.
 """
 
 import json
-import os
 import shlex
 import shutil
 import subprocess
@@ -89,8 +88,7 @@ class LauncherTest(unittest.TestCase):
         rules += ["build program: link a.o b.o c.o main.o", ""]
         self.write("llvm-build/build.ninja", "\n".join(rules))
         folder = self.root / "llvm-build"
-        env = os.environ | {"CCACHE_DIR": str(self.top / "ccache")}
-        subprocess.run(["ninja"], cwd=folder, env=env, check=True, capture_output=True)
+        subprocess.run(["ninja"], cwd=folder, check=True, capture_output=True)
         return subprocess.check_output(folder / "program", text=True)
 
     def test_editing_a_header_recompiles_its_includers_and_no_others(self):
@@ -121,6 +119,14 @@ class LauncherTest(unittest.TestCase):
 
     def test_other_flags_recompile(self):
         self.assertEqual(self.build(flags="-DOTHER"), "1 2 3")
+
+    def test_a_users_launcher_gets_the_compiles_that_are_left(self):
+        theirs = self.top / "their ccache"
+        self.write("own-launcher", f"env;CCACHE_DIR={theirs};ccache")
+        self.write("llvm-project/inner.h", "#define INNER 7\n")
+        self.assertEqual(self.build(), "7 1002 1003")
+        self.assertTrue(theirs.exists())
+        self.assertFalse((self.top / "ccache").exists())
 
     def test_assertions_reach_only_the_sources_that_differ(self):
         self.write(
