@@ -9,11 +9,13 @@ from functools import cached_property
 from pathlib import Path
 
 from tally.common import Failure
+from tally.git import Git
 
 FOLDERS = ("llvm", "clang", "compiler-rt", "lld")
 TABLE = "docs/patches.md"
 NUMBER_STEP = 10
 TOPIC_STEP = 100
+CONFLICT_MARKER = re.compile(rb"(?m)^\+(<{7}|>{7}) ")
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Patch:
 
     @property
     def message(self) -> str:
-        return self._parts[0].decode()
+        return self._parts[0].decode(errors="replace")
 
     def trailer(self, key: str) -> str:
         found: list[str] = re.findall(rf"(?m)^{key}:(.*)", self.message)
@@ -180,6 +182,10 @@ def problems(series: Sequence[Patch]) -> list[str]:
                 wrong.append(f"it has no '{key}:' trailer")
         if re.search(r"(?m)^(---|diff -|Index: )", patch.message):
             wrong.append("`git am` would end its message at a line such as ---")
+        if not patch.mail.startswith(patch.message.encode()):
+            wrong.append("its message is not UTF-8")
+        if CONFLICT_MARKER.search(patch.mail):
+            wrong.append("it adds the markers of a conflict")
         for topic in patch.requires:
             if all(other.topic != topic for other in earlier):
                 wrong.append(f"it requires '{topic}', which no earlier patch has")
@@ -218,6 +224,9 @@ def drift(root: Path, series: Sequence[Patch]) -> list[str]:
 
 def check(root: Path) -> None:
     series = load(root)
+    for patch in series:
+        # Reads the hunks, and fails on one that is not as long as it says.
+        Git(root)("apply", "--numstat", f"patches/{patch.name}")
     if found := problems(series) + drift(root, series):
         raise Failure("\n".join(found))
 

@@ -2,10 +2,12 @@
 
 import argparse
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from tally import patches, upstream
-from tally.common import ROOT, Failure, cache, lock_cache, say
+from tally.common import ROOT, Failure, cache, lock_cache, run, say
+from tally.patches import Patch
 from tally.worktree import BASE, WorkTree
 
 
@@ -28,13 +30,24 @@ def _tree(args: argparse.Namespace) -> WorkTree:
     return WorkTree(state_folder(args.full, args.source) / "llvm-project")
 
 
+def _apply_into(checkout: Path, series: Sequence[Patch]) -> None:
+    # Otherwise git would commit to a repository that the folder is inside.
+    if not (checkout / ".git").exists():
+        raise Failure(f"{checkout} is not the top of a git checkout. Use `patch -p1`.")
+    applied = run("git", "log", "--format=%s", "--grep=^Topic: ", cwd=checkout)
+    has = applied.decode(errors="replace").splitlines()
+    files = [ROOT / "patches" / p.name for p in series if p.subject not in has]
+    if not files:
+        say(f"{checkout} already has these patches")
+    elif subprocess.call(["git", "-C", checkout, "am", "--keep-cr", *files]):
+        raise Failure(f"the series does not apply to {checkout}")
+
+
 def _apply(args: argparse.Namespace) -> None:
     patches.check(ROOT)
     series = patches.select(patches.load(ROOT), args.topics)
     if args.into:
-        files = [ROOT / "patches" / patch.name for patch in series]
-        if subprocess.call(["git", "-C", args.into, "am", "--keep-cr", *files]):
-            raise Failure(f"the series does not apply to {args.into}")
+        _apply_into(args.into, series)
     elif args.source:
         _tree(args).apply(series, upstream.snapshot(args.source))
     else:
@@ -66,8 +79,6 @@ def _rebase(args: argparse.Namespace) -> None:
             else upstream.release(upstream.PRISTINE)
         )
         tree.start_rebase(before, old_base, upstream.snapshot(args.source))
-    elif not tree.path.exists():
-        raise Failure(f"no rebase onto {args.source} was started")
     tree.finish_rebase(ROOT, args.skip)
     kept = {patch.subject for patch in patches.load(ROOT)}
     for patch in before:
@@ -87,7 +98,9 @@ def main() -> None:
 
     apply = add("apply", parents=[which], help="put the patches on the work tree")
     apply.add_argument("topics", nargs="*", help="only these, with what they require")
-    apply.add_argument("--into", metavar="DIR", help="`git am` in your own checkout")
+    apply.add_argument(
+        "--into", type=Path, metavar="DIR", help="`git am` in your own checkout"
+    )
     apply.set_defaults(action=_apply)
 
     export = add("export", parents=[which], help="write the work tree to patches/")

@@ -41,6 +41,8 @@ class WorkTree:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.git = Git(path)
+        # While a rebase is under way, the hash of the patches that it began with.
+        self._rebased = path / ".git/tally-rebased"
 
     def create(self, base: str) -> None:
         if self.path.exists():
@@ -145,6 +147,7 @@ class WorkTree:
         self.git("checkout", "-q", "-B", "tally", tip)
         self.git("update-ref", BASE, base)
         self.git("update-ref", SYNCED, tip)
+        self._rebased.unlink(missing_ok=True)
 
     def _require_exported(self) -> None:
         if self.has_unexported_work():
@@ -178,6 +181,8 @@ class WorkTree:
         base, old = self.git.ref(BASE), patches.load(root)
         if self.rebasing():
             raise Failure(f"{self.path} is in the middle of a rebase")
+        if self.git("branch", "--show-current") != "tally":
+            raise Failure(f"{self.path} is not on its branch. Check out `tally` there.")
         if changes := self.uncommitted():
             raise Failure(f"{self.path} has uncommitted changes:\n{changes}")
         if self.replay(old, base) != self.git.ref(SYNCED):
@@ -207,9 +212,12 @@ class WorkTree:
             )
         self._require_exported()
         tip = self.replay(series, old_base)
+        picks = [f"pick {commit}\n" for commit in self._missing(old_base, tip, base)]
+        if not picks:
+            raise Failure("that tree has every patch. Name one without the series.")
         self._move(base, tip)
-        picks = (f"pick {commit}\n" for commit in self._missing(old_base, tip, base))
-        (self.path / ".git/tally-todo").write_text("noop\n" + "".join(picks))
+        self._rebased.write_text(_hash(series))
+        (self.path / ".git/tally-todo").write_text("".join(picks))
         self._rebase("--interactive", "--empty=drop", "--onto", base, old_base)
 
     def _missing(self, old_base: str, tip: str, base: str) -> list[str]:
@@ -229,7 +237,17 @@ class WorkTree:
         return missing[::-1]
 
     def finish_rebase(self, root: Path, skip: bool) -> None:
+        if not self._rebased.exists():
+            raise Failure("no rebase onto that tree is under way")
+        if self._rebased.read_text() != _hash(patches.load(root)):
+            raise Failure(
+                "patches/ has changed since the rebase began. Undo that, or run "
+                f"`git -C {self.path} rebase --abort` and start again."
+            )
         if self.rebasing():
+            staged_diff = self.git.raw("diff", "--cached")
+            if not skip and patches.CONFLICT_MARKER.search(staged_diff):
+                raise Failure(f"the markers of a conflict are still in {self.path}")
             self._rebase("--skip" if skip else "--continue")
         base = self.git.ref(BASE)
         if not self._includes("HEAD", base):
@@ -252,6 +270,10 @@ class WorkTree:
                 "and run this command again with --continue.\n"
                 "If upstream has made the patch needless, run it with --skip."
             ) from None
+
+
+def _hash(series: Sequence[Patch]) -> str:
+    return hashlib.sha256(b"".join(patch.mail for patch in series)).hexdigest()
 
 
 def _top_level_edits(

@@ -109,6 +109,34 @@ class SeriesTest(unittest.TestCase):
         git(self.upstream, "commit", "-m", "Upstream")
         self.series("apply", "side", "--into", self.upstream)
         self.assertEqual(self.subjects(self.upstream), ["PGO: Second"])
+        self.series("apply", "base", "--into", self.upstream)
+        self.series("apply", "top", "--into", self.upstream)
+        self.assertIn("already", self.series("apply", "--into", self.upstream))
+        self.assertEqual(len(self.subjects(self.upstream)), 3)
+
+    def test_nothing_is_applied_to_a_repository_around_the_tree(self):
+        git(self.top, "init", "-q")
+        git(self.top, "commit", "--allow-empty", "-m", "Packaging")
+        said = self.series("apply", "side", "--into", self.upstream, fails=True)
+        self.assertIn("not the top of a git checkout", said)
+        self.assertEqual(self.subjects(self.top), [])
+
+    def test_an_earlier_commit_is_not_exported(self):
+        before = self.patches()
+        git(self.tree, "checkout", "-q", "HEAD~")
+        self.assertIn("not on its branch", self.series("export", fails=True))
+        self.assertEqual(self.patches(), before)
+
+    def test_a_damaged_patch_is_named(self):
+        file = self.repo / "patches/0100-pgo-first.patch"
+        mail = file.read_bytes()
+        for old, new, cause in (
+            (b" line 3\n", b"", "corrupt patch"),
+            (b"Why.", b"Caf\xe9.", "not UTF-8"),
+            (b"+two", b"+<<<<<<< HEAD", "markers of a conflict"),
+        ):
+            file.write_bytes(mail.replace(old, new))
+            self.assertRegex(self.series("check", fails=True), f"(?s)0100-.*{cause}")
 
     def test_an_edit_at_the_top_level_is_drift_until_exported(self):
         untouched = (self.tree / "llvm/z.cpp").stat().st_mtime_ns
@@ -210,6 +238,33 @@ class SeriesTest(unittest.TestCase):
         git(self.series("path", "--full").strip(), "rebase", "--abort")
         said = self.series("rebase", newer, "--continue", fails=True)
         self.assertIn("given up", said)
+        self.assertEqual(self.patches(), before)
+
+    def test_only_a_rebase_that_was_started_is_continued(self):
+        before = self.patches()
+        said = self.series("rebase", self.upstream, "--continue", fails=True)
+        self.assertIn("no rebase", said)
+        self.series("apply", "side", "--full")
+        said = self.series("rebase", self.upstream, "--continue", fails=True)
+        self.assertIn("no rebase", said)
+        self.assertEqual(self.patches(), before)
+
+    def test_a_rebase_keeps_neither_markers_nor_outdated_patches(self):
+        newer = self.newer({"llvm/b.h": "other\n"})
+        self.series("rebase", newer, "--from", self.upstream, fails=True)
+        self.upstream = newer
+        git(self.series("path", "--full").strip(), "add", "-A")
+        self.assertIn("markers", self.series("rebase", newer, "--continue", fails=True))
+        file = self.repo / "patches/0300-pgo-third.patch"
+        file.write_bytes(file.read_bytes().replace(b"Why.", b"Because."))
+        self.assertIn("changed", self.series("rebase", newer, "--skip", fails=True))
+        self.assertIn(b"Because.", file.read_bytes())
+
+    def test_a_rebase_onto_the_series_itself_is_refused(self):
+        before, patched = self.patches(), self.top / "patched"
+        shutil.copytree(self.tree, patched, ignore=shutil.ignore_patterns(".git"))
+        said = self.series("rebase", patched, "--from", self.upstream, fails=True)
+        self.assertIn("has every patch", said)
         self.assertEqual(self.patches(), before)
 
     def test_the_table_of_patches_is_kept_current(self):
