@@ -95,6 +95,10 @@ def _test_tools(build: Build, depends: str) -> set[str]:
 
 def _build_needs(build: Build, tests: Sequence[str]) -> None:
     llvm, targets = build.state / "llvm-build", set()
+    # lit runs any unit test that it finds, even one from another set of patches.
+    for program in llvm.glob("unittests/**/*Tests"):
+        if program.is_file():
+            program.unlink()
     for test in tests:
         if test.startswith("llvm/unittests/"):
             listing = build.state / "llvm-project" / test / "CMakeLists.txt"
