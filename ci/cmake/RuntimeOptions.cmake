@@ -1,7 +1,6 @@
 # Initial cache for the runtimes' own CMake, in both builds.
 
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
-set(LLVM_ENABLE_PER_TARGET_RUNTIME_DIR OFF CACHE BOOL "")
 set(LLVM_INCLUDE_TESTS ON CACHE BOOL "")
 set(COMPILER_RT_USE_LIBCXX OFF CACHE BOOL "")
 

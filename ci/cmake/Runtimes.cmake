@@ -5,9 +5,14 @@
 set(runtime_args "")
 set(add_stock_runtimes "")
 if(TALLY_FULL)
-  set(runtime_args "-DLLVM_ENABLE_RUNTIMES=compiler-rt|openmp")
+  set(runtime_args "-DLLVM_ENABLE_RUNTIMES=compiler-rt|openmp"
+    -DLLVM_ENABLE_PER_TARGET_RUNTIME_DIR=ON
+    # For libomp. compiler-rt places its own libraries.
+    "-DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${llvm_build}/lib")
 else()
-  set(runtime_args -DLLVM_ENABLE_RUNTIMES=compiler-rt)
+  # Debian's layout.
+  set(runtime_args -DLLVM_ENABLE_RUNTIMES=compiler-rt
+    -DLLVM_ENABLE_PER_TARGET_RUNTIME_DIR=OFF)
   foreach(other BUILTINS CTX_PROFILE GWP_ASAN LIBFUZZER ORC SANITIZERS XRAY)
     list(APPEND runtime_args -DCOMPILER_RT_BUILD_${other}=OFF)
   endforeach()

@@ -20,6 +20,9 @@ def _run_example(toolchain: Path) -> None:
         Path(name, "build").symlink_to(toolchain)
         Path(name, "ci").symlink_to(ROOT / "ci")
         run("bash", "-ec", f"{example}./program", cwd=Path(name))
+        # The system may have a libomp too, so the toolchain's own is named.
+        openmp = ("-fopenmp", toolchain / "lib/libomp.so", "-include", "omp.h")
+        run(toolchain / "bin/clang", *openmp, "ci/proof.c", cwd=Path(name))
     if not run(toolchain / "bin/clang", "--version").startswith(b"Tally clang"):
         raise Failure("`clang --version` does not name the series")
     # Debian's libraries of the same name would do, but are not the ones to test.
