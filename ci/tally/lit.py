@@ -23,7 +23,8 @@ UNIT_FOLDERS = (
 )
 RUNTIME_SUITES = ("compiler-rt/test/profile", "compiler-rt/test/memprof")
 CLANG_FOLDERS = ("clang/test/Profile", "clang/test/CoverageMapping")
-# Of these folders, only the tests that are about profiles, coverage or printf run.
+# Of these folders, only the tests about profiles, coverage, printf or the order of
+# AMDGPU's passes run.
 CLANG_MIXED_FOLDERS = {
     "Driver": rb"-f[\w-]*(profile|coverage)|--coverage|printf",
     "CodeGen": rb"-f[\w-]*(profile|coverage)",
@@ -31,6 +32,7 @@ CLANG_MIXED_FOLDERS = {
     "Frontend": rb"-f[\w-]*(profile|coverage)",
     "CodeGenOpenCL": rb"printf",
     "CodeGenHIP": rb"printf",
+    "CodeGenHipStdPar": rb"-fdebug-pass-manager",
 }
 NOT_TESTS = {"Inputs", "CMakeLists.txt", "lit.cfg.py"}
 NOT_RUN = ("UNSUPPORTED", "SKIPPED", "EXCLUDED")
