@@ -18,9 +18,11 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "InstrProfAddresses.h"
 #include "InstrProfLateLowering.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
+#include "llvm/ProfileData/InstrProfUpdateMode.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -102,10 +104,11 @@ static bool isInThisImage(const Value *V) {
          (GV->hasLocalLinkage() || GV->hasHiddenVisibility());
 }
 
-void instrprof::makeAddressesRelative(Module &M) {
-  if (M.getDataLayout().getPointerSizeInBits() != 64 ||
+bool llvm::makeInstrProfAddressesRelative(Module &M) {
+  if (getInstrProfUpdateMode(M) == InstrProfUpdateMode::None ||
+      M.getDataLayout().getPointerSizeInBits() != 64 ||
       M.getPICLevel() == PICLevel::NotPIC)
-    return;
+    return false;
   std::string Section = getInstrProfSectionName(IPSK_data, Triple::ELF);
   Type *Int64Ty = Type::getInt64Ty(M.getContext());
   StructType *RecordTy = nullptr;
@@ -128,6 +131,8 @@ void instrprof::makeAddressesRelative(Module &M) {
     RecordTy = Record->getType();
     GV.setInitializer(ConstantStruct::get(RecordTy, Fields));
   }
-  if (RecordTy)
-    addResolver(M, RecordTy, Section);
+  if (!RecordTy)
+    return false;
+  addResolver(M, RecordTy, Section);
+  return true;
 }

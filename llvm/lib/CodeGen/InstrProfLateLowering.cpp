@@ -91,7 +91,6 @@ bool llvm::lowerInstrProfLate(Module &M, const TargetMachine &TM) {
   for (Function &F : M)
     if (!F.isDeclarationForLinker())
       Functions.push_back(&F);
-  instrprof::makeAddressesRelative(M);
   if (Mode == InstrProfUpdateMode::PerThread)
     for (Function *F : Functions)
       instrprof::makeCounterStoresAdditive(*F);

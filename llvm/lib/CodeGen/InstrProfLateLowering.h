@@ -52,9 +52,6 @@ inline constexpr StringLiteral SitesSection = "__llvm_prf_sites";
 /// Returns the counters or value sites that the constant \p V points into.
 const GlobalVariable *getCounterArray(const Value *V);
 
-/// Stores the addresses of functions in the data records as offsets.
-void makeAddressesRelative(Module &M);
-
 /// Expands the marked calls of the value profiler.
 void expandValueSites(Module &M, bool IsAtomic);
 

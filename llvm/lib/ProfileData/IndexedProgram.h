@@ -16,7 +16,7 @@
 #define LLVM_LIB_PROFILEDATA_INDEXEDPROGRAM_H
 
 #include "RawProgramSum.h"
-#include "llvm/ProfileData/RecordViews.h"
+#include "llvm/ProfileData/IndexedRecordView.h"
 
 namespace llvm {
 

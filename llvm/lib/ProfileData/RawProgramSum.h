@@ -17,7 +17,7 @@
 
 #include "MergeTarget.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ProfileData/RecordViews.h"
+#include "llvm/ProfileData/ValueDataView.h"
 
 namespace llvm {
 

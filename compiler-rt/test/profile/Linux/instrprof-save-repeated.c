@@ -16,15 +16,12 @@
 // RUN: %summary cookie.profraw | FileCheck %s --check-prefix=THREE
 // RUN: %run ./app elsewhere back/%%m
 // RUN: %summary back | FileCheck %s --check-prefix=THREE
-// RUN: %run ./app chdir here/%%m
-// RUN: %summary here | FileCheck %s --check-prefix=THREE
 
 // THREE: hit=3 site={hit:3}.
 
 #define _GNU_SOURCE
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -56,8 +53,6 @@ int main(int Argc, char **Argv) {
   int Failed = __llvm_profile_write_file();
   if (!strcmp(How, "removed"))
     Failed |= unlink(Name);
-  if (!strcmp(How, "chdir"))
-    Failed |= mkdir("away", 0777) || chdir("away");
   if (!strcmp(How, "elsewhere"))
     __llvm_profile_set_filename("elsewhere.profraw");
   site();

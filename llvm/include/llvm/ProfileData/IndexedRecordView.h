@@ -7,18 +7,18 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// This file declares views of the parts of a binary instrumentation profile.
-/// Making a view checks all of its bounds, and neither copies nor allocates.
+/// This file declares a view of a function's record in an indexed profile.
+/// Making one checks all of its bounds, and neither copies nor allocates.
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef LLVM_PROFILEDATA_RECORDVIEWS_H
-#define LLVM_PROFILEDATA_RECORDVIEWS_H
+#ifndef LLVM_PROFILEDATA_INDEXEDRECORDVIEW_H
+#define LLVM_PROFILEDATA_INDEXEDRECORDVIEW_H
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/ProfileData/InstrProf.h"
+#include "llvm/ProfileData/ValueDataView.h"
 #include "llvm/Support/Compiler.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/Error.h"
@@ -26,34 +26,6 @@
 
 namespace llvm {
 
-/// A serialized ValueProfData.
-class ValueDataView {
-public:
-  using SiteVisitor = function_ref<void(uint32_t Kind, uint32_t Site,
-                                        ArrayRef<InstrProfValueData> Values)>;
-
-  /// Views the data at the start of \p Bytes.
-  LLVM_ABI Error parse(StringRef Bytes, endianness Endian);
-
-  uint32_t getSize() const { return Size; }
-  bool hasValues() const { return HasValues; }
-  uint32_t getNumSites(uint32_t Kind) const { return Sites[Kind].size(); }
-
-  LLVM_ABI void forEachSite(SiteVisitor Visit) const;
-
-  /// Replaces the value data of \p Record. With \p Symtab, addresses become the
-  /// hashes of names.
-  LLVM_ABI void copyTo(InstrProfRecord &Record, InstrProfSymtab *Symtab) const;
-
-private:
-  /// For each kind, the number of values of each site. The values follow.
-  ArrayRef<uint8_t> Sites[IPVK_Last + 1];
-  endianness Endian = endianness::little;
-  uint32_t Size = 0;
-  bool HasValues = false;
-};
-
-/// A record of an indexed profile.
 class IndexedRecordView {
 public:
   /// Views the record at the start of \p Bytes, which are the rest of an entry
@@ -78,4 +50,4 @@ private:
 
 } // namespace llvm
 
-#endif // LLVM_PROFILEDATA_RECORDVIEWS_H
+#endif // LLVM_PROFILEDATA_INDEXEDRECORDVIEW_H
