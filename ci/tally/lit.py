@@ -138,7 +138,8 @@ def _outermost(tests: Sequence[str]) -> list[str]:
     return [t for place, t in places.items() if not places.keys() & set(place.parents)]
 
 
-def run_tests(results: Results, build: Build, tests: Sequence[str]) -> None:
+def run_tests(results: Results, build: Build, tests: Sequence[str]) -> list[str]:
+    """Returns lit's names of the tests that ran."""
     _build_needs(build, tests)
     paths = [p for test in _outermost(tests) for p in _lit_paths(build.state, test)]
     with tempfile.NamedTemporaryFile() as report:
@@ -158,8 +159,9 @@ def run_tests(results: Results, build: Build, tests: Sequence[str]) -> None:
     if not text:
         raise Failure("lit stopped before it ran the tests")
     failed_before = len(results.failures)
-    for test in json.loads(text)["tests"]:
-        if test["code"] not in NOT_RUN:
-            results.record(test["name"], test["code"] in ("PASS", "XFAIL"))
+    ran = [test for test in json.loads(text)["tests"] if test["code"] not in NOT_RUN]
+    for test in ran:
+        results.record(test["name"], test["code"] in ("PASS", "XFAIL"))
     if status and len(results.failures) == failed_before:
         results.record("lit", passed=False)
+    return [test["name"] for test in ran]

@@ -82,10 +82,13 @@ def check_cmake(results: Results, build: Build) -> None:
         say(f"Building {source} in {state}")
         # The edit is new each time, so that something is always compiled.
         edited = source / "llvm/tools/llvm-size/llvm-size.cpp"
-        text = re.sub(r"(?m)^const char \*Mark.*\n", "", edited.read_text())
-        edited.write_text(f'{text}const char *Mark = "{name}";\n')
+        text = re.sub(r"(?m)^.*const char \*Mark.*\n", "", edited.read_text())
+        mark = f'[[gnu::used, gnu::retain]] const char *Mark = "{name}";\n'
+        edited.write_text(text + mark)
         launcher, log = cache() / "own-launcher", cache() / "own-launcher.log"
-        launcher.write_text('#!/bin/sh\necho "$@" >>"$0.log"\nexec ccache "$@"\n')
+        launcher.write_text(
+            '#!/bin/sh\necho "$@" >>"$0.log"\nCCACHE_DIR=${0%/*}/ccache ccache "$@"\n'
+        )
         launcher.chmod(0o755)
         log.write_text("")
         run(
@@ -101,3 +104,5 @@ def check_cmake(results: Results, build: Build) -> None:
             raise Failure("the toolchain has other targets than those asked for")
         if edited.name not in log.read_text():
             raise Failure(f"the launcher did not compile {edited}")
+        if name.encode() not in Path(name, "bin/llvm-size").read_bytes():
+            raise Failure(f"the toolchain lacks the edit to {edited}")

@@ -1,10 +1,11 @@
 """Each topic, with only what it requires, builds and passes its own tests."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from tally import lit, patches
 from tally.build import Build
-from tally.common import ROOT, say
+from tally.common import ROOT, Failure, say
 from tally.results import Results
 
 
@@ -16,8 +17,14 @@ def check(results: Results, build: Build) -> None:
         own = Results()
         with results.checking(f"{topic} builds alone"):
             alone.make("runtimes")
-            tests = lit.tests_of(patch for patch in series if patch.topic == topic)
-            lit.run_tests(own, alone, tests)
+            members = [patch for patch in series if patch.topic == topic]
+            tests = lit.tests_of(members)
+            ran = lit.run_tests(own, alone, tests)
+            # lit passes over a test that needs a feature from another topic.
+            names = {Path(name.partition(" :: ")[2]).name for name in ran}
+            for test in sorted(patches.added_files(members).keys() & tests):
+                if Path(test).name not in names:
+                    raise Failure(f"{test} did not run")
         results.passed += own.passed
         results.failures += [f"{name}, with {topic} alone" for name in own.failures]
     build.make("runtimes")
