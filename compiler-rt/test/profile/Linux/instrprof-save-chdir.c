@@ -2,12 +2,12 @@
 
 // REQUIRES: linux-runtime
 // RUN: rm -rf %t && mkdir -p %t/first/second && cd %t
-// RUN: %clang_pgogen %s -o app
+// RUN: %clang_pgogen -O1 %s -o app
 // RUN: %run ./app
 // RUN: %summary first/out | FileCheck %s
 // RUN: ls first/second | count 0
 
-// CHECK: hit=2.
+// CHECK: hit=3 site={hit:3}.
 
 #include <unistd.h>
 
@@ -17,13 +17,17 @@ void __llvm_profile_set_filename(const char *);
 // NOLINTEND(readability-identifier-naming)
 
 __attribute__((noinline)) static void hit(void) {}
+static void (*volatile Target)(void) = hit;
+__attribute__((noinline)) static void site(void) { Target(); }
 
 int main(void) {
   int Failed = chdir("first");
   __llvm_profile_set_filename("out/%m");
-  hit();
+  site();
   Failed |= __llvm_profile_write_file();
   Failed |= chdir("second");
-  hit();
+  site();
+  Failed |= __llvm_profile_write_file();
+  site();
   return Failed;
 }
