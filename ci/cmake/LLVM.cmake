@@ -19,22 +19,32 @@ else()
   file(READ "${CMAKE_CURRENT_LIST_DIR}/QuickOptions.cmake" quick_text)
   string(APPEND option_text "${quick_text}")
 
-  set(launcher "${Python3_EXECUTABLE}" -IS
-    "${state}/launcher.py" "${state}" "${cache}/reference")
+  set(launcher env "PYTHONPATH=${state}/python" "${Python3_EXECUTABLE}" -PS
+    -m tally.launcher "${state}" "${cache}/reference")
   list(JOIN launcher "|" launcher)
   list(APPEND llvm_args
     "-DCMAKE_C_COMPILER_LAUNCHER=${launcher}"
-    "-DCMAKE_CXX_COMPILER_LAUNCHER=${launcher}")
+    "-DCMAKE_CXX_COMPILER_LAUNCHER=${launcher}"
+    "-DCMAKE_PROJECT_LLVM_INCLUDE=${state}/StaticTools.cmake")
+  configure_file("${CMAKE_CURRENT_LIST_DIR}/StaticTools.cmake"
+    "${state}/StaticTools.cmake" COPYONLY)
 
   file(WRITE "${PROJECT_BINARY_DIR}/own-launcher" "${CMAKE_CXX_COMPILER_LAUNCHER}")
   file(CONFIGURE OUTPUT assertions CONTENT "${TALLY_ASSERTIONS}")
-  set(reference ${with_cache} "PYTHONPATH=${PROJECT_SOURCE_DIR}/ci"
-    "${Python3_EXECUTABLE}" -m tally.reference)
+  file(GLOB launcher_files "${PROJECT_SOURCE_DIR}/ci/tally/launcher/*.py")
+  set(launcher_copy "${state}/python/tally/launcher")
+  set(python ${with_cache} "PYTHONPATH=${PROJECT_SOURCE_DIR}/ci"
+    "${Python3_EXECUTABLE}")
+  set(reference ${python} -m tally.reference)
   set(before_build
     ${reference} check "${state}"
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different
       "${PROJECT_BINARY_DIR}/assertions" "${PROJECT_BINARY_DIR}/own-launcher"
-      "${PROJECT_SOURCE_DIR}/ci/tally/launcher.py" "${state}"
+      "${state}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${launcher_copy}"
+    COMMAND "${CMAKE_COMMAND}" -E copy_if_different
+      ${launcher_files} "${launcher_copy}"
+    COMMAND ${python} -m tally.prescan "${llvm_build}" ${components}
     COMMAND)
   add_custom_target(reference
     COMMAND ${reference} create "${cache}/reference" "${options}"

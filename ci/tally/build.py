@@ -11,7 +11,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tally.common import CORES, ROOT, Failure, cache, lock_cache, run, run_main, say
+from tally.common import (
+    CORES,
+    HUGE_PAGES,
+    ROOT,
+    Failure,
+    cache,
+    lock_cache,
+    run,
+    run_main,
+    say,
+)
 from tally.series import kind_parser, state_folder
 
 GIB = 1 << 30
@@ -58,7 +68,7 @@ class Build:
         self.ninja(self.folder, target)
 
     def ninja(self, folder: Path, *targets: str) -> None:
-        env = os.environ.copy()
+        env = HUGE_PAGES | os.environ
         # One job a core: Ninja's default of two more only adds memory pressure.
         jobs = env.setdefault("CMAKE_BUILD_PARALLEL_LEVEL", str(CORES))
         if subprocess.call(["ninja", f"-j{jobs}", "-C", folder, *targets], env=env):

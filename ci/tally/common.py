@@ -15,6 +15,10 @@ ROOT = Path(__file__).resolve().parents[2]
 CORES = len(os.sched_getaffinity(0))
 # How many bytes of a failed command's output are shown, from its end.
 SHOWN = 1 << 14
+# With its heap on huge pages, clang takes about a sixth less time in a virtual machine.
+HUGE_PAGES = {
+    "GLIBC_TUNABLES": f"glibc.malloc.hugetlb=1:glibc.malloc.top_pad={64 << 20}"
+}
 
 Command = Sequence[str | Path]
 

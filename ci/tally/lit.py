@@ -6,6 +6,7 @@ Tests are named by their paths in llvm-project, files or folders.
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -95,6 +96,16 @@ def _test_tools(build: Build, depends: str) -> set[str]:
     return {t for t in tools if not re.search(r"(^|/)test/|UnitTests$", t)}
 
 
+def _static_tools(build: Build) -> list[str]:
+    """Builds the tools that start sooner, and returns lit's options to use them."""
+    llvm = build.state / "llvm-build"
+    build.ninja(llvm, "static-tools")
+    return [
+        f"--param={tool.name}={shlex.quote(str(tool))}"
+        for tool in sorted((llvm / "static").iterdir())
+    ]
+
+
 def _build_needs(build: Build, tests: Sequence[str]) -> None:
     llvm, targets = build.state / "llvm-build", set()
     # lit runs any unit test that it finds, even one from another set of patches.
@@ -141,6 +152,7 @@ def _outermost(tests: Sequence[str]) -> list[str]:
 def run_tests(results: Results, build: Build, tests: Sequence[str]) -> list[str]:
     """Returns lit's names of the tests that ran."""
     _build_needs(build, tests)
+    tools = _static_tools(build) if "llvm/test" in tests and not build.full else []
     paths = [p for test in _outermost(tests) for p in _lit_paths(build.state, test)]
     with tempfile.NamedTemporaryFile() as report:
         status = subprocess.call(
@@ -150,6 +162,7 @@ def run_tests(results: Results, build: Build, tests: Sequence[str]) -> list[str]
                 "-sv",
                 f"--output={report.name}",
                 *_expectations(build),
+                *tools,
                 *paths,
             ],
             stdin=subprocess.DEVNULL,

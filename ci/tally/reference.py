@@ -11,13 +11,13 @@ import json
 import re
 import shlex
 import shutil
-from collections import Counter
-from functools import cache
+from collections import defaultdict
 from pathlib import Path
 
 from tally import upstream
 from tally.common import Failure, run, run_main, say
 from tally.git import Git
+from tally.launcher.dependencies import value
 
 STOCK = Path("/usr/lib/llvm-22")
 PACKAGES = ("llvm-22-dev", "libclang-22-dev", "liblld-22-dev", "libclang-rt-22-dev")
@@ -35,6 +35,9 @@ TAKEN_AS_GIVEN = (
     "clang/utils/TableGen",
 )
 USE_FULL = "The quick build cannot use Debian's objects. Run `ci/build --full`."
+
+# What the launcher must know about an output.
+Recipe = dict[str, list[str]]
 
 
 def check_packages() -> None:
@@ -59,38 +62,63 @@ def check_abi(build: Path) -> None:
         raise Failure(f"{build / name} differs from {STOCK / name}.\n{USE_FULL}")
 
 
-@cache
-def _members(archive: Path) -> Counter[str]:
-    return Counter(run("ar", "t", archive).decode().split() if archive.exists() else [])
+def locate(archive: Path, objects: list[str]) -> dict[str, list[str]]:
+    """The archive, offset and size of those of a library's objects that it holds.
+
+    An archive keeps no folders, so a name that occurs twice is known by its place,
+    and only if the archive lists exactly these objects in this order.
+    """
+    rows = [line.split() for line in run("ar", "tvO", archive).decode().splitlines()]
+    members = [row[-2] for row in rows]
+    places = [[str(archive), str(int(row[-1], 16)), row[2]] for row in rows]
+    names = [Path(path).name for path in objects]
+    if names == members:
+        return dict(zip(objects, places, strict=True))
+    return {
+        path: places[members.index(name)]
+        for path, name in zip(objects, names, strict=True)
+        if members.count(name) == names.count(name) == 1
+    }
 
 
-def _recipe(output: str, command: str) -> dict[str, list[str]]:
-    """What the launcher must know about an output. Empty if it is of no use."""
-    if table := re.search(r"/\w+-tblgen .*? -o \S+", command):
-        sources = [word for word in shlex.split(command) if word.endswith(".td")]
-        return {"command": [table[0]], "sources": sources, "depfile": [output + ".d"]}
-    if library := re.search(r"CMakeFiles/(?:obj\.)?([^/]+)\.dir/.*\.o$", output):
-        archive, member = STOCK / f"lib/lib{library[1]}.a", Path(output).name
-        if _members(archive)[member] == 1:
-            return {"command": shlex.split(command), "member": [str(archive), member]}
-    return {}
-
-
-def _write_recipes(build: Path) -> None:
-    steps = json.loads(run("ninja", "-t", "compdb", "CUSTOM_COMMAND", cwd=build))
+def _object_recipes(build: Path) -> dict[str, Recipe]:
+    libraries: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for step in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(step["command"])
-        steps.append(step | {"output": words[words.index("-o") + 1]})
+        output = value(words, "-o")
+        if library := re.search(r"CMakeFiles/(?:obj\.)?([^/]+)\.dir/", output):
+            libraries[library[1]][output] = words
+    return {
+        output: {"command": commands[output], "member": member}
+        for name, commands in libraries.items()
+        if (archive := STOCK / f"lib/lib{name}.a").exists()
+        for output, member in locate(archive, list(commands)).items()
+    }
+
+
+def _table_recipes(build: Path) -> dict[str, Recipe]:
     # One run of TableGen can write several files, and compdb names only the first.
     rules = (build / "build.ninja").read_text()
     tables = re.findall(r"(?m)^build ((?:\S+\.inc )+)\|.*: CUSTOM_COMMAND", rules)
     outputs = {names[0]: names for names in map(str.split, tables)}
-    for step in steps:
-        if recipe := _recipe(step["output"], step["command"]):
-            for output in outputs.get(step["output"], [step["output"]]):
-                file = build / f"{output}.recipe"
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_text(json.dumps(recipe))
+    recipes = {}
+    for step in json.loads(run("ninja", "-t", "compdb", "CUSTOM_COMMAND", cwd=build)):
+        if table := re.search(r"/\w+-tblgen .*? -o \S+", step["command"]):
+            first, words = step["output"], shlex.split(step["command"])
+            for output in outputs.get(first, [first]):
+                recipes[output] = {
+                    "command": [table[0]],
+                    "sources": [word for word in words if word.endswith(".td")],
+                    "depfile": [first + ".d"],
+                }
+    return recipes
+
+
+def _write_recipes(build: Path) -> None:
+    for output, recipe in (_table_recipes(build) | _object_recipes(build)).items():
+        file = build / f"{output}.recipe"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(recipe))
 
 
 def _take_generated_headers(source: Path, build: Path) -> None:

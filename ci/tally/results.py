@@ -1,11 +1,12 @@
 """The count of a test run."""
 
+import os
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from tally.common import CORES, ROOT, Command, Failure, run, say
+from tally.common import CORES, HUGE_PAGES, ROOT, Command, Failure, run, say
 
 
 @dataclass
@@ -32,8 +33,11 @@ class Results:
 
     def run_all(self, commands: Mapping[str, Command]) -> None:
         """Count each command as one test, and run them on every core."""
+        env = HUGE_PAGES | os.environ
         with ThreadPoolExecutor(CORES) as pool:
-            runs = {n: pool.submit(run, *c, cwd=ROOT) for n, c in commands.items()}
+            runs = {
+                n: pool.submit(run, *c, cwd=ROOT, env=env) for n, c in commands.items()
+            }
             for name, running in runs.items():
                 with self.checking(name):
                     running.result()

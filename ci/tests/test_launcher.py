@@ -13,7 +13,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tally import launcher
+from tally import prescan, reference
+from tally.common import ROOT
 
 FILES = {
     "llvm-project/inner.h": "#define INNER 1\n",
@@ -30,9 +31,12 @@ int main(void) { printf("%d %d %d", a(), b(), c()); }
 """,
     "llvm-build/config.h": "#define SET 2\n",
 }
+# One of the headers that the launcher precompiles, and one that it includes.
+MODULE = "llvm-project/llvm/include/llvm/IR/Module.h"
+VALUE = "llvm-project/llvm/include/llvm/IR/Value.h"
 
 
-class LauncherTest(unittest.TestCase):
+class Project(unittest.TestCase):
     def setUp(self):
         self.top = Path(self.enterContext(tempfile.TemporaryDirectory(" x")))
         self.root, self.reference = self.top / "quick", self.top / "reference"
@@ -54,10 +58,12 @@ class LauncherTest(unittest.TestCase):
             marked = [*self.command(self.root, unit), "-DMARK=1000"]
             subprocess.run(marked, cwd=self.top, check=True)
             subprocess.run(["ar", "qc", archive, f"{unit}.o"], cwd=self.top, check=True)
+        members = reference.locate(archive, ["a.o", "b.o", "c.o"])
+        for unit in "abc":
             self.recipe(
                 f"{unit}.o",
                 command=self.command(self.reference, unit),
-                member=[str(archive), f"{unit}.o"],
+                member=members[f"{unit}.o"],
             )
 
     def write(self, name, text):
@@ -70,10 +76,12 @@ class LauncherTest(unittest.TestCase):
     def command(self, root, unit):
         source = root / "llvm-project"
         flags = ["-DNDEBUG", f"-I{root}/llvm-build", f"-include{source}/mark.h"]
-        return ["clang-22", *flags, "-o", f"{unit}.o", "-c", f"{source}/{unit}.c"]
+        (file,) = source.glob(f"{unit}.c*")
+        return ["clang-22", *flags, "-o", f"{unit}.o", "-c", str(file)]
 
-    def build(self, flags="", tblgen="tblgen -gen-rows"):
-        launch = [sys.executable, launcher.__file__, self.root, self.reference]
+    def configure(self, flags="", tblgen="tblgen -gen-rows"):
+        launch = ["env", f"PYTHONPATH={ROOT}/ci", sys.executable]
+        launch += ["-m", "tally.launcher", self.root, self.reference]
         rules = [f"# {tblgen}"]
         for unit in ("a", "b", "c", "main"):
             words = shlex.join(map(str, launch + self.command(self.root, unit)))
@@ -87,10 +95,15 @@ class LauncherTest(unittest.TestCase):
         rules += ["rule link", "  command = clang-22 $in -o $out"]
         rules += ["build program: link a.o b.o c.o main.o", ""]
         self.write("llvm-build/build.ninja", "\n".join(rules))
-        folder = self.root / "llvm-build"
+        return self.root / "llvm-build"
+
+    def build(self, **settings):
+        folder = self.configure(**settings)
         subprocess.run(["ninja"], cwd=folder, check=True, capture_output=True)
         return subprocess.check_output(folder / "program", text=True)
 
+
+class LauncherTest(Project):
     def test_editing_a_header_recompiles_its_includers_and_no_others(self):
         self.assertEqual(self.build(), "1001 1002 1003")
         self.write("llvm-project/inner.h", "#define INNER 7\n")
@@ -139,5 +152,87 @@ class LauncherTest(unittest.TestCase):
 
     def test_a_compile_error_fails_the_build(self):
         self.write("llvm-project/inner.h", "#error\n")
+        with self.assertRaises(subprocess.CalledProcessError):
+            self.build()
+
+    def test_members_of_one_name_are_told_apart_by_their_order(self):
+        archive, objects = self.top / "twice.a", ["x/n.o", "m.o", "y/n.o"]
+        for name in objects:
+            self.write(name, name)
+        subprocess.run(["ar", "qcS", archive, *objects], cwd=self.root, check=True)
+        found = {
+            name: archive.read_bytes()[int(offset) :][: int(size)].decode()
+            for name, (_, offset, size) in reference.locate(archive, objects).items()
+        }
+        self.assertEqual(found, {name: name for name in objects})
+        for others in (["m.o", "x/n.o", "y/n.o"], ["x/n.o", "m.o"]):
+            self.assertEqual(list(reference.locate(archive, others)), ["m.o"])
+
+
+class PrescanTest(Project):
+    def prescan(self):
+        folder = self.configure()
+        prescan.prescan(folder, ["program"])
+        return folder
+
+    def test_the_launcher_takes_each_scan_once(self):
+        folder = self.prescan()
+        self.assertEqual(len(list(folder.glob("*.scan"))), 4)
+        self.assertEqual(self.build(), "1001 1002 1003")
+        self.assertEqual(list(folder.glob("*.scan")), [])
+        self.write("llvm-project/inner.h", "#define INNER 7\n")
+        self.assertEqual(self.build(), "7 1002 1003")
+
+    def test_a_scan_finds_the_files_that_differ(self):
+        self.write("llvm-project/inner.h", "#define INNER 7\n")
+        self.write("llvm-project/config.h", FILES["llvm-build/config.h"])
+        self.prescan()
+        self.assertEqual(self.build(), "7 2 1003")
+
+    def test_a_scan_is_not_trusted_after_an_edit(self):
+        self.write("llvm-project/outer.h", "#define INNER 5\n")
+        self.write("llvm-project/inner.h", "#define INNER 7\n")
+        self.prescan()
+        self.write("llvm-project/outer.h", FILES["llvm-project/outer.h"])
+        self.assertEqual(self.build(), "7 1002 1003")
+
+    def test_a_source_that_cannot_be_scanned_is_not_reused(self):
+        (self.root / "llvm-project/inner.h").unlink()
+        self.prescan()
+        with self.assertRaises(subprocess.CalledProcessError):
+            self.build()
+
+
+class PrecompiledTest(Project):
+    def setUp(self):
+        super().setUp()
+        self.write(
+            MODULE, '#ifndef MODULE\n#define MODULE\n#include "Value.h"\n#endif\n'
+        )
+        self.write(VALUE, "enum { Value = 4 };\n")
+        (self.root / "llvm-project/a.c").unlink()
+        self.write_a('#include "llvm/include/llvm/IR/Module.h"')
+
+    def write_a(self, start):
+        self.write(
+            "llvm-project/a.cpp", f'{start}\nextern "C" int a() {{ return Value; }}\n'
+        )
+
+    def test_an_edit_reaches_the_users_of_a_precompiled_header(self):
+        self.assertEqual(self.build(), "4 1002 1003")
+        self.assertEqual(len(list(self.root.glob("precompiled/*.pch"))), 1)
+        for value in (5, 4):
+            self.write(VALUE, f"enum {{ Value = {value} }};\n")
+            self.assertEqual(self.build(), f"{value} 1002 1003")
+
+    def test_a_precompiled_header_follows_the_assertions(self):
+        self.write(VALUE, "enum { Value = 4\n#ifndef NDEBUG\n+ 5\n#endif\n};\n")
+        self.assertEqual(self.build(), "4 1002 1003")
+        self.write("assertions", "ON")
+        self.assertEqual(self.build(), "9 1002 1003")
+
+    def test_a_missing_include_is_not_hidden(self):
+        self.build()
+        self.write_a("")
         with self.assertRaises(subprocess.CalledProcessError):
             self.build()
