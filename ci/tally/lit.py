@@ -101,8 +101,8 @@ def _static_tools(build: Build) -> list[str]:
     llvm = build.state / "llvm-build"
     build.ninja(llvm, "static-tools")
     return [
-        f"--param={tool.name}={shlex.quote(str(tool))}"
-        for tool in sorted((llvm / "static").iterdir())
+        f"--param={Path(tool).name}={shlex.quote(str(llvm / tool))}"
+        for tool in _inputs(llvm, "static-tools")
     ]
 
 

@@ -52,6 +52,7 @@ def prescan(build: Path, targets: list[str]) -> None:
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
         json.dump(database, file)
         file.flush()
+        began = Path(file.name).stat().st_mtime_ns
         # A source with an error gets no rule, and its compile shows the error.
         done = subprocess.run(
             [
@@ -69,6 +70,7 @@ def prescan(build: Path, targets: list[str]) -> None:
         # Half a list would let a stale object through.
         partial = scan.with_suffix(".partial")
         partial.write_bytes(rule)
+        os.utime(partial, ns=(began, began))
         partial.rename(scan)
 
 

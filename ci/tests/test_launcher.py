@@ -5,13 +5,16 @@ the program's output shows which objects were reused.
 """
 
 import json
+import os
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from tally import prescan, reference
 from tally.common import ROOT
@@ -34,6 +37,8 @@ int main(void) { printf("%d %d %d", a(), b(), c()); }
 # One of the headers that the launcher precompiles, and one that it includes.
 MODULE = "llvm-project/llvm/include/llvm/IR/Module.h"
 VALUE = "llvm-project/llvm/include/llvm/IR/Value.h"
+INCLUDE = '#include "llvm/include/llvm/IR/Module.h"'
+WITH_ASSERTIONS_9 = "enum { Value = 4\n#ifndef NDEBUG\n+ 5\n#endif\n};\n"
 
 
 class Project(unittest.TestCase):
@@ -196,6 +201,22 @@ class PrescanTest(Project):
         self.write("llvm-project/outer.h", FILES["llvm-project/outer.h"])
         self.assertEqual(self.build(), "7 1002 1003")
 
+    def test_a_scan_is_not_trusted_after_an_edit_while_it_ran(self):
+        self.write("llvm-project/outer.h", "#define INNER 5\n")
+        self.write("llvm-project/inner.h", "#define INNER 7\n")
+        run = subprocess.run
+
+        def run_then_edit(command, **options):
+            done = run(command, **options)
+            if "scan-deps" in command[0]:
+                self.write("llvm-project/outer.h", FILES["llvm-project/outer.h"])
+                time.sleep(0.05)
+            return done
+
+        with mock.patch("subprocess.run", run_then_edit):
+            self.prescan()
+        self.assertEqual(self.build(), "7 1002 1003")
+
     def test_a_source_that_cannot_be_scanned_is_not_reused(self):
         (self.root / "llvm-project/inner.h").unlink()
         self.prescan()
@@ -211,7 +232,7 @@ class PrecompiledTest(Project):
         )
         self.write(VALUE, "enum { Value = 4 };\n")
         (self.root / "llvm-project/a.c").unlink()
-        self.write_a('#include "llvm/include/llvm/IR/Module.h"')
+        self.write_a(INCLUDE)
 
     def write_a(self, start):
         self.write(
@@ -226,9 +247,41 @@ class PrecompiledTest(Project):
             self.assertEqual(self.build(), f"{value} 1002 1003")
 
     def test_a_precompiled_header_follows_the_assertions(self):
-        self.write(VALUE, "enum { Value = 4\n#ifndef NDEBUG\n+ 5\n#endif\n};\n")
+        self.write(VALUE, WITH_ASSERTIONS_9)
         self.assertEqual(self.build(), "4 1002 1003")
         self.write("assertions", "ON")
+        self.assertEqual(self.build(), "9 1002 1003")
+
+    def test_a_header_saved_while_it_is_precompiled_is_read_again(self):
+        clang, header = shutil.which("clang-22"), self.root / VALUE
+        self.write(
+            "bin/clang-22",
+            f'#!/bin/sh\n{clang} "$@" || exit\ncase "$*" in *-xc++-header*)\n'
+            f'  echo "enum {{ Value = 5 }};" >"{header}"\nesac\n',
+        )
+        (self.root / "bin/clang-22").chmod(0o755)
+        with mock.patch.dict(os.environ, PATH=f"{self.root}/bin:{os.environ['PATH']}"):
+            self.assertEqual(self.build(), "5 1002 1003")
+
+    def test_a_record_that_was_cut_short_is_made_again(self):
+        self.build()
+        (record,) = self.root.glob("precompiled/*.lock")
+        record.write_text(record.read_text()[:20])
+        self.write(VALUE, "enum { Value = 5 };\n")
+        self.assertEqual(self.build(), "5 1002 1003")
+
+    def test_a_new_header_that_shadows_a_precompiled_one_is_read(self):
+        (self.root / "llvm-build/include").mkdir()
+        (self.root / VALUE).rename(self.root / "llvm-build/include/Value.h")
+        flags = shlex.quote(f"-I{self.root}/llvm-build/include")
+        self.assertEqual(self.build(flags=flags), "4 2 3")
+        self.write(VALUE, "enum { Value = 6 };\n")
+        self.write_a(f"{INCLUDE}\n")
+        self.assertEqual(self.build(flags=flags), "6 2 3")
+
+    def test_a_macro_ahead_of_an_include_reaches_the_header(self):
+        self.write(VALUE, WITH_ASSERTIONS_9)
+        self.write_a(f"#undef NDEBUG\n{INCLUDE}")
         self.assertEqual(self.build(), "9 1002 1003")
 
     def test_a_missing_include_is_not_hidden(self):

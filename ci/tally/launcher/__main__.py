@@ -38,16 +38,18 @@ def main() -> int:
     comparison = reuse.Comparison(root, reference)
     also_read = [__file__, dependencies.__file__, reuse.__file__]
     source = value(command, "-c")
+    inputs = dependencies.take_prescanned(command)
     if not comparison.same_file(source) and not source.endswith(WITHOUT_ASSERTIONS):
         switch = root + "/assertions"
         also_read.append(switch)
         if (read(switch) or b"").strip() == b"ON":
             command.append("-UNDEBUG")
-    inputs = dependencies.scan(command)
+            inputs = []
+    inputs = inputs or dependencies.scan(command)
     if not reuse.reuse(comparison, command, inputs):
         if status := compile_object(root, command, inputs):
             return status
-        # The scan may have been without assertions, which can include more.
+        also_read.append(precompiled.__file__)
         inputs += dependencies.prerequisites(read(value(command, "-MF")) or b"")
     dependencies.write_depfile(command, [*dict.fromkeys(inputs), *also_read])
     return 0

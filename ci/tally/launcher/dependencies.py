@@ -5,7 +5,8 @@ import re
 import subprocess
 from functools import cache
 
-# Added to a depfile's name, for one that prescan.py wrote ahead of the build.
+# Added to a depfile's name, for one that prescan.py wrote ahead of the build. Its
+# time of modification is when that scan began.
 PRESCANNED = ".scan"
 
 
@@ -51,10 +52,11 @@ def write_depfile(command: list[str], paths: list[str]) -> None:
         stream.write(os.fsencode(names.replace("\0", " ") + "\n"))
 
 
-def _take_prescanned(path: str) -> list[str]:
+def take_prescanned(command: list[str]) -> list[str]:
     """What a scan ahead of the build found, unless one of those files has changed."""
+    path = value(command, "-MF") + PRESCANNED
     try:
-        scanned = os.stat(path).st_ctime_ns
+        scanned = os.stat(path).st_mtime_ns
         listed = prerequisites(read(path) or b"")
         os.remove(path)
         return listed if all(os.stat(f).st_ctime_ns < scanned for f in listed) else []
@@ -64,8 +66,6 @@ def _take_prescanned(path: str) -> list[str]:
 
 def scan(command: list[str]) -> list[str]:
     """The files that a command reads, or none if it cannot be preprocessed."""
-    if listed := _take_prescanned(value(command, "-MF") + PRESCANNED):
-        return listed
     listing = [*without(without_depfile(command), "-o"), "-M"]
     done = subprocess.run(listing, capture_output=True, check=False)
     return [] if done.returncode else prerequisites(done.stdout)
