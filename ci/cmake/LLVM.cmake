@@ -79,7 +79,7 @@ ExternalProject_Add(llvm
   CONFIGURE_COMMAND "${CMAKE_COMMAND}" -E rm -f CMakeCache.txt
     COMMAND "${CMAKE_COMMAND}" -GNinja -S "${llvm_source}/llvm" -B .
       -C "${options}" "-DTALLY_OPTIONS:STRING=${options_hash}"
-      --no-warn-unused-cli ${llvm_args} ${TALLY_LLVM_ARGS}
+      -Wno-unused-cli ${llvm_args} ${TALLY_LLVM_ARGS}
   BUILD_COMMAND ${before_build} "${CMAKE_COMMAND}" --build . --target ${components}
   BUILD_ALWAYS ON
   USES_TERMINAL_BUILD ON
