@@ -14,6 +14,7 @@ from pathlib import Path
 from tally import patches
 from tally.build import Build
 from tally.common import ROOT, Failure, cache, run, run_all, say
+from tally.launcher.dependencies import without
 from tally.results import Results
 from tally.worktree import BASE, WorkTree
 
@@ -57,9 +58,8 @@ def _commands(build: Build, c: str, cxx: str, assertions: bool) -> Commands:
                 words = shlex.split(step["command"])
                 if path in ours and "-m32" not in words:
                     words += OTHERS_WARNINGS.get((cxx, Path(path).name), [])
-                    at = words.index("-o")
                     ccache = ("env", f"CCACHE_DIR={cache() / 'ccache'}", "ccache")
-                    commands[path] = (*ccache, *words[:at], *words[at + 2 :], "-Werror")
+                    commands[path] = (*ccache, *without(words, "-o"), "-Werror")
     return _moved(commands, scratch / "llvm", build.state / "llvm-build")
 
 
